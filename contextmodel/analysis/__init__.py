@@ -1,0 +1,1 @@
+"""Questions put to any model: fit, tipping points, landscape, validation and comparison."""

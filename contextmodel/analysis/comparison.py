@@ -1,0 +1,183 @@
+"""Rank models, and conjunction rules, by how well they predict held-out items."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from contextmodel.analysis.fitting import INDEPENDENCE
+from contextmodel.analysis.losses import choose_loss, natural_loss
+from contextmodel.analysis.results import Result
+from contextmodel.analysis.space import free_names
+from contextmodel.analysis.tasks import Progress, reporting
+from contextmodel.analysis.validation import Validation, cross_validate
+from contextmodel.models.conjunctions import RULES
+from contextmodel.models.context import ContextModel
+from contextmodel.models.files import Rivals, build_model, named_rivals, switched
+from contextmodel.models.frequency import FrequencyModel
+from contextmodel.models.gcm import GCM
+from contextmodel.models.model import Model
+from contextmodel.models.prototype import PrototypeModel
+from contextmodel.studies.study import Study
+
+CONSTANT = "Constant prediction"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(Result):
+    """Models ranked by pooled held-out error. The best of them may still be wrong."""
+
+    study: Study
+    validations: Mapping[str, Validation]
+    rule_validations: Mapping[str, Validation]  # of one model, under each conjunction rule
+
+    @property
+    def measure(self) -> str:
+        return next(iter(self.validations.values())).measure
+
+    @property
+    def table(self) -> pd.DataFrame:  # type: ignore[override]
+        return self._ranked(self.validations, "model")
+
+    @property
+    def rules(self) -> pd.DataFrame | None:
+        return self._ranked(self.rule_validations, "rule") if self.rule_validations else None
+
+    def _ranked(self, validations: Mapping[str, Validation], what: str) -> pd.DataFrame:
+        rows = {
+            name: {
+                "held_out": getattr(result.held_out, self.measure),
+                "in_sample": getattr(result.in_sample, self.measure),
+                "free": result.fit.n_free,
+                **({"aic": result.fit.aic, "bic": result.fit.bic} if self._likely else {}),
+            }
+            for name, result in validations.items()
+        }
+        constant = next(iter(validations.values())).constant
+        choices = self.study.observed.kind != "rating"
+        rows[CONSTANT] = {
+            "held_out": getattr(constant, self.measure),
+            "free": len(self.study.categories) - 1 if choices else 1,
+        }
+        table = pd.DataFrame.from_dict(rows, "index").rename_axis(what)
+        return self.study.marked(table.sort_values("held_out", kind="stable"))
+
+    @property
+    def _likely(self) -> bool:
+        return next(iter(self.validations.values())).fit.loss == "nll"
+
+    @property
+    def verdicts(self) -> dict[str, str]:
+        """A sentence for each question that the models compared can be asked."""
+        exemplars = GCM.title if GCM.title in self.validations else ContextModel.title
+        verdicts = {}
+        if FrequencyModel.title in self.validations:
+            verdicts["Do the frequency weights earn their place?"] = self._duel(
+                (FrequencyModel.title, "Yes: with them the model does better"),
+                (ContextModel.title, "No: without them the model does better"),
+            )
+        elif ContextModel.title in self.validations:
+            verdicts["Do the frequency weights earn their place?"] = (
+                "There are none to test: no feature here goes with one category often enough."
+            )
+        verdicts["Exemplars or prototypes?"] = self._duel(
+            (exemplars, "Exemplars: they do better"),
+            (PrototypeModel.title, "Prototypes: they do better"),
+        )
+        return verdicts
+
+    def _duel(self, *sides: tuple[str, str]) -> str:
+        results = [self.validations[name] for name, _ in sides]
+        errors = [getattr(result.held_out, self.measure) for result in results]
+        figures = " against ".join(
+            f"{error:.3g} for {name}" for error, (name, _) in zip(errors, sides, strict=True)
+        )
+        with np.errstate(invalid="ignore"):
+            gaps = np.subtract(*(result.item_errors(result.predicted) for result in results))
+            clear = abs(gaps.mean()) > max(2 * gaps.std(ddof=1) / math.sqrt(len(gaps)), 1e-6)
+        origin = self.study.about.responses_source or "a model"
+        whose = f", on responses simulated by {origin}" if self.study.simulated else ""
+        if not clear:
+            return (
+                f"These items cannot tell{whose}: held-out {self.measure} is {figures}, "
+                "which is within two standard errors."
+            )
+        return f"{sides[int(gaps.mean() > 0)][1]}{whose} (held-out {self.measure} {figures})."
+
+    @property
+    def notes(self) -> list[str]:
+        nominal = (
+            "The dimensions are nominal, so the GCM is left out and the prototype's bias is equal."
+        )
+        return [
+            f"Ranked by {self.measure} on items left out of the fit; lower is better.",
+            "" if self.study.continuous else nominal,
+            INDEPENDENCE if self._likely else "",
+            "Simulated responses say nothing about people." if self.study.simulated else "",
+        ]
+
+    @property
+    def summary(self) -> list[str]:
+        return [f"{question} {answer}" for question, answer in self.verdicts.items()] + self.notes
+
+
+def compare(
+    model: Model | Study,
+    rivals: Rivals = (),
+    *,
+    loss: str | None = None,
+    starts: int = 8,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress = True,
+) -> Comparison:
+    """Cross-validate the built-in models that suit a study, and any rivals.
+
+    Every model keeps its options but starts from, and holds, its declared defaults, since values
+    that were set may have been tuned to the held-out items. The fits use `nll` for counts and
+    `sse` otherwise, to match the error that ranks them.
+    """
+    model = build_model(model, {}) if isinstance(model, Study) else model
+    study = model.study
+    loss = choose_loss(study, loss or natural_loss(study))
+    models = _contenders(model, rivals)
+    rated = study.observed.scored[:, len(study.categories) :].any()
+    rules = {rule: model.with_study(study, conjunction=rule) for rule in RULES if rated}
+    entries = [*models.values(), *rules.values()]
+    results: list[Validation] = []
+    with reporting(progress, "Comparing") as report:
+        for entry in entries:
+            free = free_names(entry, None)
+            if type(entry) is PrototypeModel and not study.continuous:
+                free = [name for name in free if entry.declaration[name].group != "bias"]
+            results.append(
+                cross_validate(
+                    entry.at(entry.declaration.defaults()),
+                    loss=loss,
+                    free=free,
+                    starts=starts,
+                    seed=seed,
+                    n_jobs=n_jobs,
+                    progress=lambda done, n: report(len(results) * n + done, len(entries) * n),
+                )
+            )
+    by_model, by_rule = results[: len(models)], results[len(models) :]
+    return Comparison(
+        study, dict(zip(models, by_model, strict=True)), dict(zip(rules, by_rule, strict=True))
+    )
+
+
+def _contenders(model: Model, rivals: Rivals) -> dict[str, Model]:
+    classes: Sequence[type[Model]] = (
+        (GCM, PrototypeModel)
+        if model.study.continuous
+        else (ContextModel, FrequencyModel, PrototypeModel)
+    )
+    models = {kind.title: switched(model, kind) for kind in classes}
+    weighted = models.get(FrequencyModel.title)
+    if weighted and not any(p.group == "w" and not p.inert for p in weighted.declaration):
+        del models[FrequencyModel.title]
+    own = {} if model.kind else {model.title: model}
+    return models | own | named_rivals(model, rivals)

@@ -1,0 +1,73 @@
+"""What to distrust in a fit: values at a bound, and values that the data leave loose."""
+
+import numpy as np
+
+from contextmodel.analysis.objective import Objective
+from contextmodel.analysis.space import Space
+from contextmodel.models.parameters import Parameter
+from contextmodel.studies.design import Matrix
+
+_NEAR = 1e-5
+
+
+def _free(space: Space) -> list[tuple[int, Parameter]]:
+    return [
+        (part.start + model.declaration.place(name), model.declaration[name])
+        for model, part, names in zip(space.models, space.slices, space.free, strict=True)
+        for name in names
+    ]
+
+
+def _natural(space: Space, vector: Matrix) -> Matrix:
+    """The values, with each sum-to-1 set in its own units, so that 0.001 of pixels is not small."""
+    natural = vector.copy()
+    for model, part in zip(space.models, space.slices, strict=True):
+        declared = model.declaration.parameters
+        for places in model.declaration.groups.values():
+            if declared[places[0]].sums_to_one:
+                shares = vector[part][places] / [declared[place].unit for place in places]
+                natural[part][places] = shares / shares.sum()
+    return natural
+
+
+def at_bounds(space: Space, x: Matrix) -> list[int]:
+    """Places in the long vector."""
+    values = _natural(space, space.decode(x))
+    return [
+        place
+        for place, p in _free(space)
+        if min(values[place] - p.low, p.high - values[place]) <= _NEAR * (p.span[1] - p.span[0])
+    ]
+
+
+def unpinned(objective: Objective, x: Matrix) -> list[int]:
+    """Places of the parameters whose linearised standard error exceeds their whole usual range.
+
+    That takes in those that trade off exactly against others, whose error is infinite.
+    """
+    space = objective.space
+    if not len(x):
+        return []
+    # Exactly at a bound the slope can be infinite, which would hide every other direction.
+    x = np.clip(x, space.low + 1e-6, space.high - 1e-6)
+    squared = Objective(space, [c.observed for c in objective.conditions], "sse")
+    with np.errstate(all="ignore"):
+        predicted = squared.predict(x)
+        slopes = np.nan_to_num(squared.jacobian(squared.predict, x, predicted))
+    spare = max(len(predicted) - space.freedom, 1)
+    noise = max(np.sqrt(((predicted - squared.target) ** 2).sum() / spare), 1e-3 * squared.width)
+    scale = np.maximum(np.abs(x), 1)[:, None]
+    slopes *= scale / noise
+    strength, directions = np.linalg.eigh(slopes @ slopes.T)
+
+    def natural(point: Matrix) -> Matrix:
+        return _natural(space, space.decode(point))
+
+    values = natural(x)
+    moves = directions.T @ (squared.jacobian(natural, x, values) * scale)
+    errors = np.sqrt((moves**2 / np.maximum(strength, 1e-6)[:, None]).sum(axis=0))
+    return [
+        place
+        for place, parameter in _free(space)
+        if errors[place] > np.ptp(parameter.span_with(values[place]))
+    ]

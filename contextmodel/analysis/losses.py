@@ -1,0 +1,62 @@
+"""The losses as an optimiser needs them: a value, and its gradient over the predictions.
+
+`softness` rounds the corners of the two losses that have some; at 0 they are exact.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from contextmodel.studies.design import Matrix
+from contextmodel.studies.errors import listing
+from contextmodel.studies.study import Study
+
+Loss = Callable[[Matrix, Matrix, float], tuple[float, Matrix]]
+
+
+def sse(predicted: Matrix, observed: Matrix, softness: float) -> tuple[float, Matrix]:
+    gaps = predicted - observed
+    return gaps @ gaps, 2 * gaps
+
+
+def nll(predicted: Matrix, counts: Matrix, softness: float) -> tuple[float, Matrix]:
+    """Without its constant. The floor keeps a step too far finite, so the search can step back."""
+    predicted = np.maximum(predicted, 1e-280)
+    return -(counts @ np.log(predicted)), -counts / predicted
+
+
+def mean_abs(predicted: Matrix, observed: Matrix, softness: float) -> tuple[float, Matrix]:
+    gaps = predicted - observed
+    sizes = np.hypot(gaps, softness + 1e-300)
+    return sizes.sum() / len(gaps), gaps / (sizes * len(gaps))
+
+
+def max_abs(predicted: Matrix, observed: Matrix, softness: float) -> tuple[float, Matrix]:
+    gaps = predicted - observed
+    largest, softness = np.abs(gaps).max(), softness + 1e-300
+    above, below = np.exp((gaps - largest) / softness), np.exp((-gaps - largest) / softness)
+    total = above.sum() + below.sum()
+    return largest + softness * np.log(total), (above - below) / total
+
+
+LOSSES: dict[str, Loss] = {loss.__name__: loss for loss in (max_abs, mean_abs, sse, nll)}
+CORNERED = ("max_abs", "mean_abs")
+
+
+def natural_loss(study: Study) -> str:
+    return "sse" if study.observed.counts is None else "nll"
+
+
+def possible_losses(study: Study) -> list[str]:
+    return [loss for loss in LOSSES if loss != "nll" or natural_loss(study) == "nll"]
+
+
+def choose_loss(study: Study, loss: str | None) -> str:
+    """The loss asked for; else the study's own; else `nll` for counts and `sse` for the rest."""
+    possible = possible_losses(study)
+    if loss is None:
+        return study.about.loss if study.about.loss in possible else natural_loss(study)
+    if loss not in possible:
+        cause = "needs counts of choices" if loss == "nll" else "does not exist"
+        raise ValueError(f'The loss "{loss}" {cause}. Use {listing(possible, "or")}.')
+    return loss

@@ -1,0 +1,113 @@
+"""A loss and its gradient at any point of a search space."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from contextmodel.analysis.losses import LOSSES
+from contextmodel.analysis.space import Space
+from contextmodel.models import scoring
+from contextmodel.models.model import Model
+from contextmodel.models.parameters import Values
+from contextmodel.studies.design import Matrix
+from contextmodel.studies.responses import Observed
+
+# Gradients keep every item-exemplar-dimension gap; past this many, the memory is too dear.
+_MOST_GAPS = 60_000_000
+_UNDEFINED_LOSS = 1e30
+
+
+class Condition:
+    """One model against one set of responses, in the cells that the loss looks at."""
+
+    def __init__(self, model: Model, observed: Observed, loss: str) -> None:
+        self.model, self.observed, study = model, observed, model.study
+        self.rated, self.units = observed.kind == "rating", observed.units
+        counts = observed.counts if loss == "nll" else None
+        self.cells = np.flatnonzero(observed.scored if counts is None else counts)
+        self.target = (observed.values if counts is None else counts).ravel()[self.cells]
+        self._extended = self.rated and bool(study.conjunctions)
+        gaps = len(study.items) * study.design.exemplars.values.size
+        self.analytic = model.stands_by("differentiate") and gaps <= _MOST_GAPS
+
+    def predict(self, values: Values) -> Matrix:
+        singles = self.model.singles(values)
+        grid = self.model.conjunctions.extend(singles) if self._extended else singles
+        return scoring.expected(grid, self.observed).ravel()[self.cells]
+
+    def differentiate(self, values: Values) -> tuple[Matrix, Callable[[Matrix, Matrix], None]]:
+        """The predictions, and a function that writes a gradient over them as one over values."""
+        singles, pullback = self.model.differentiate(values)
+        grid = self.model.conjunctions.extend(singles) if self._extended else singles
+        expected = scoring.expected(grid, self.observed)
+
+        def write_gradient(by_prediction: Matrix, gradient: Matrix) -> None:
+            slope = np.zeros(expected.shape)
+            slope.ravel()[self.cells] = by_prediction
+            if not self.rated:
+                slope -= (slope * expected).sum(axis=1, keepdims=True)
+                slope /= singles.sum(axis=1, keepdims=True)
+            else:
+                slope *= self.units[1] - self.units[0]
+            if self._extended:
+                slope = self.model.conjunctions.pull_back(singles, slope)
+            places = values.declaration.places
+            for name, part in pullback(slope).items():
+                if name in places:
+                    gradient[places[name]] = part
+
+        return expected.ravel()[self.cells], write_gradient
+
+
+class Objective:
+    """Called with a point, it gives the loss, divided by `unit`, and the gradient of that."""
+
+    def __init__(self, space: Space, observed: Sequence[Observed], loss: str) -> None:
+        self.space, self.loss = space, loss
+        self.conditions = [
+            Condition(model, responses, loss)
+            for model, responses in zip(space.models, observed, strict=True)
+        ]
+        self.target = np.concatenate([condition.target for condition in self.conditions])
+        self.analytic = all(condition.analytic for condition in self.conditions)
+        # The optimiser's tolerances then mean the same on any rating scale.
+        self.width = max(c.units[1] - c.units[0] for c in self.conditions)
+        self.unit = self.width**2 if loss == "sse" else self.width
+
+    def predict(self, x: Matrix) -> Matrix:
+        values = self.space.split(self.space.decode(x))
+        return np.concatenate([c.predict(v) for c, v in zip(self.conditions, values, strict=True)])
+
+    def exact(self, x: Matrix) -> float:
+        loss = LOSSES[self.loss](self.predict(x), self.target, 0.0)[0]
+        return loss / self.unit if np.isfinite(loss) else np.inf
+
+    def __call__(self, x: Matrix, softness: float = 0.0) -> tuple[float, Matrix]:
+        if self.analytic:
+            loss, gradient = self._analytic(x, softness * self.width)
+            if np.isfinite(gradient.sum()):
+                return loss / self.unit, gradient / self.unit
+        predicted = self.predict(x)
+        loss, slope = LOSSES[self.loss](predicted, self.target, softness * self.width)
+        if not np.isfinite(loss):
+            return _UNDEFINED_LOSS, np.zeros(len(x))
+        gradient = np.nan_to_num(self.jacobian(self.predict, x, predicted) @ slope)
+        return loss / self.unit, gradient / self.unit
+
+    def _analytic(self, x: Matrix, softness: float) -> tuple[float, Matrix]:
+        space = self.space
+        vector = space.decode(x)
+        parts = list(map(Condition.differentiate, self.conditions, space.split(vector)))
+        predicted = np.concatenate([part[0] for part in parts])
+        loss, slope = LOSSES[self.loss](predicted, self.target, softness)
+        gradient, start = np.zeros(len(vector)), 0
+        for (own, write_gradient), part in zip(parts, space.slices, strict=True):
+            write_gradient(slope[start : start + len(own)], gradient[part])
+            start += len(own)
+        return loss, space.pull_back(x, vector, gradient)
+
+    def jacobian(self, function: Callable[[Matrix], Matrix], x: Matrix, here: Matrix) -> Matrix:
+        """Coordinates by outputs, by finite differences that stay inside the bounds."""
+        steps = 1e-8 * np.maximum(np.abs(x), 1)
+        steps = np.where(x + steps > self.space.high, -steps, steps)
+        return np.array([function(x + nudge) - here for nudge in np.diag(steps)]) / steps[:, None]

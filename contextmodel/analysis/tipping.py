@@ -1,0 +1,106 @@
+"""Tipping points: the values at which one parameter changes an item's designation."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from contextmodel.analysis.space import Names
+from contextmodel.analysis.tasks import Progress, reporting
+from contextmodel.models.designation import leaders, spell_leaders
+from contextmodel.models.model import Model
+from contextmodel.studies.design import Matrix
+
+Leaders = NDArray[np.bool_]
+Turn = tuple[float, int, Leaders, Leaders]  # the value, the item, and who leads below and above
+
+COLUMNS = ["parameter", "value", "item", "below", "above"]
+_EDGE = 1e-12
+_GRID = np.unique([0, *np.geomspace(1e-6, 1e-2, 13), *np.linspace(0, 1, 201), 1 - 1e-6])
+
+
+def tipping_points(
+    model: Model, parameters: Names | None = None, *, progress: Progress = True
+) -> pd.DataFrame:
+    """Every value inside a parameter's range with a different designation on each side.
+
+    The other parameters keep their values. The context models are solved exactly. Other models
+    are searched in 200 steps over the slider's range, so two turns within one step can be missed.
+    """
+    study, declaration = model.study, model.declaration
+    names = declaration.names if parameters is None else declaration.expand(parameters)
+    find = _exact if model.stands_by("summed_similarity_ends") else _searched
+    rows = []
+    with reporting(progress, "Tipping points") as report:
+        for done, name in enumerate(names):
+            report(done, len(names))
+            turns = [] if declaration[name].inert else find(model, name)
+            for value, row, *sides in sorted(turns, key=lambda turn: (round(turn[0], 10), turn[1])):
+                below, above = (spell_leaders(side, study.categories) for side in sides)
+                rows.append((name, value, study.items[row], below, above))
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"value": float})
+
+
+def in_words(item: str, below: str, above: str, value: float) -> str:
+    return f"{item} turns from {below} to {above} at {value:.3g}"
+
+
+def _changes(leading: Leaders) -> Iterator[tuple[int, Leaders, Leaders]]:
+    """Each point along one item's path at which no earlier leader leads. A touch is no change."""
+    current = leading[0]
+    for point in np.flatnonzero((leading[1:] != leading[:-1]).any(axis=1)) + 1:
+        if (current & leading[point]).any():
+            current = current & leading[point]
+        elif leading[point].any():
+            if current.any():
+                yield point, current, leading[point]
+            current = leading[point]
+
+
+def _exact(model: Model, name: str) -> Iterator[Turn]:
+    """Each category's summed similarity is a line in this parameter: find where the top one ends."""
+    starts, ends = model.summed_similarity_ends(name)  # type: ignore[attr-defined]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        top = [sums >= sums.max(axis=1, keepdims=True) for sums in (starts, ends)]
+        for row in np.flatnonzero(~(top[0] & top[1]).any(axis=1)):
+            start, slope = starts[row], ends[row] - starts[row]
+            crossings = (start[:, None] - start) / (slope - slope[:, None])
+            inside = np.unique(crossings[(crossings > _EDGE) & (crossings < 1 - _EDGE)])
+            edges = np.concatenate([[0], inside[np.diff(inside, prepend=0) > _EDGE], [1]])
+            sums = start + slope * (edges[:-1, None] + edges[1:, None]) / 2
+            leading = sums >= sums.max(axis=1, keepdims=True) * (1 - 1e-13)
+            for point, below, above in _changes(leading):
+                yield float(edges[point]), row, below, above
+
+
+def _searched(model: Model, name: str) -> Iterator[Turn]:
+    low, high = model.declaration[name].span_with(model.values[name])
+    grid = np.minimum(low + _GRID * (high - low), high)
+    leading = np.array([leaders(_singles_at(model, name, value)) for value in grid])
+    for row in np.flatnonzero((leading != leading[0]).any(axis=(0, 2))):
+        for point, below, above in _changes(leading[:, row]):
+            alone, start = model.alone(row), grid[point - 1]
+            # A third category may lead briefly between the two.
+            for _ in model.study.categories:
+                start = _end_of_lead(alone, name, below, start, grid[point])
+                beyond = min(start + 1e-6 * (high - low), grid[point])
+                successor = leaders(_singles_at(alone, name, beyond))[0]
+                if (successor & (above | below)).any():
+                    break
+                yield start, row, below, successor
+                below, start = successor, beyond
+            yield start, row, below, above
+
+
+def _singles_at(model: Model, name: str, value: float) -> Matrix:
+    return model.singles(model.values.updated({name: value}))
+
+
+def _end_of_lead(alone: Model, name: str, leader: Leaders, low: float, high: float) -> float:
+    # Plain bisection: importing scipy's root finders would cost every visitor 46 MiB.
+    for _ in range(36):
+        middle = (low + high) / 2
+        singles = _singles_at(alone, name, middle)[0]
+        low, high = (middle, high) if singles[leader].max() >= singles.max() else (low, middle)
+    return float(high)

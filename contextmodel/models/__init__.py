@@ -1,0 +1,1 @@
+"""The theories: parameters, similarity, conjunctions and scores."""

@@ -1,0 +1,218 @@
+"""What the generalized context model and its prototype rival share (Nosofsky, 1986)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from contextmodel.models.conjunctions import Rule
+from contextmodel.models.model import Model, Pullback, prepared, relative
+from contextmodel.models.parameters import Parameter, Values
+from contextmodel.models.working import Working, figure
+from contextmodel.studies.design import Matrix, Stimuli
+from contextmodel.studies.errors import listing
+from contextmodel.studies.study import Study
+
+DISTANCES = {"cityblock": 1, "euclidean": 2}
+DECAYS = {"exponential": 1, "gaussian": 2}
+_TINY = 1e-290
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The items that a model compares a test item with."""
+
+    stimuli: Stimuli
+    categories: Sequence[str]
+    labels: Matrix
+    frequency: Matrix
+
+
+class DistanceModel(Model):
+    """Similarity falls off with distance, and each category's evidence is weighed by a bias.
+
+        distance   = (sum over d of attention[d] * |x_d - e_d|^r)^(1/r)
+        similarity = frequency * exp(-c * distance^p)
+        P(K)       = bias[K] * E_K^gamma / the same summed over categories
+
+    E_K is the summed similarity to K, and `c` stands outside the power.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        *,
+        distance: str = "cityblock",
+        decay: str = "exponential",
+        conjunction: str | Rule = "balanced",
+    ) -> None:
+        super().__init__(study, conjunction=conjunction)
+        for name, choice, choices in (("distance", distance, DISTANCES), ("decay", decay, DECAYS)):
+            if choice not in choices:
+                raise ValueError(f'There is no {name} "{choice}". Use {listing(choices, "or")}.')
+        self.distance, self.decay = distance, decay
+        self.r, self.p = DISTANCES[distance], DECAYS[decay]
+
+    @prepared
+    def memory(self) -> Memory:
+        raise NotImplementedError
+
+    def gaps_on(self, dimension: int) -> Matrix:
+        """Test items by remembered items: |x - e| on one dimension, NaN where it is unknown."""
+        raise NotImplementedError
+
+    def gamma(self, params: Values) -> float:
+        return 1.0
+
+    def parameters(self) -> list[Parameter]:
+        study, typical = self.study, self._typical_gaps()
+        c = float(f"{2 / typical.mean() ** (self.p / self.r):.2g}")
+        sensitivity = Parameter(
+            "c",
+            c,
+            high=math.inf,
+            usual=(0, 5 * c),
+            scales=("attention", self.p / self.r),
+            heading="Sensitivity",
+            hint="How fast similarity falls with distance.",
+        )
+        attention = _shares("attention", study.dimensions, 1 / typical, "Attention")
+        bias = _shares("bias", study.categories, np.ones(len(study.categories)), "Response bias")
+        return [sensitivity, *attention, *bias]
+
+    def _typical_gaps(self) -> Matrix:
+        """A usual |x - e|^r on each dimension, which gives `c` and the fit their units."""
+        design = self.study.design
+        values = np.ma.masked_invalid(design.exemplars.values)
+        spread = (math.sqrt(2) * values.std(axis=0).filled(0)) ** self.r
+        spread[design.nominal] = 0.5
+        return np.where(np.ptp(values, axis=0).filled(0) > 0, spread, spread.max() or 1.0)
+
+    @prepared
+    def gaps(self) -> Matrix:
+        """Dimensions by (test items x remembered items): |x - e|^r, prepared once for all fits."""
+        count = len(self.study.dimensions)
+        gaps = np.empty((count, len(self.study.items) * len(self.memory.stimuli)))
+        for dimension in range(count):
+            np.fmax(self.gaps_on(dimension).ravel(), 0, out=gaps[dimension])
+        return gaps if self.r == 1 else np.square(gaps, out=gaps)
+
+    def weighted_gaps(self, attention: Matrix) -> Matrix:
+        """Test items by remembered items: distance^r."""
+        return (attention @ self.gaps).reshape(len(self.study.items), -1)
+
+    def _falloff(self, weighted_gaps: Matrix) -> Matrix:
+        """distance^p."""
+        return weighted_gaps if self.p == self.r else weighted_gaps ** (self.p / self.r)
+
+    def log_similarity(self, params: Values) -> Matrix:
+        return -params["c"] * self._falloff(self.weighted_gaps(params["attention"]))
+
+    @prepared
+    def _counts(self) -> Matrix:
+        """Remembered items by categories: how many times each counts for each."""
+        return self.memory.labels * self.memory.frequency[:, None]
+
+    def _log_evidence(self, logs: Matrix) -> tuple[Matrix, Matrix | None]:
+        """log E_K up to a constant for each item, and the similarities if they could be held."""
+        similarity = relative(logs)
+        evidence = similarity @ self._counts
+        if not evidence.min() < _TINY:
+            return np.log(evidence), similarity
+        # A far category underflows beside a near one, so sum each on its own scale.
+        sums = [
+            np.logaddexp.reduce(logs[:, counts > 0] + np.log(counts[counts > 0]), axis=1)
+            for counts in self._counts.T
+        ]
+        return np.column_stack(sums), None
+
+    def _choose(self, log_evidence: Matrix, params: Values) -> Matrix:
+        gamma, log_bias = self.gamma(params), np.log(params["bias"])
+        strength = relative((log_evidence if gamma == 1 else gamma * log_evidence) + log_bias)
+        return strength / strength.sum(axis=1, keepdims=True)
+
+    def memberships(self, params: Values) -> Matrix:
+        return self._choose(self._log_evidence(self._logs(params))[0], params)
+
+    def differentiate(self, params: Values) -> tuple[Matrix, Pullback]:
+        c, attention = params["c"], params["attention"]
+        weighted = (attention @ self.gaps).reshape(-1, len(self._counts))
+        falloff = self._falloff(weighted)
+        logs = -c * falloff
+        log_evidence, similarity = self._log_evidence(logs)
+        singles = self._choose(log_evidence, params)
+
+        def pullback(slope: Matrix) -> dict[str, Matrix | float]:
+            by_strength = slope * singles
+            by_strength -= singles * by_strength.sum(axis=1, keepdims=True)
+            if similarity is None:
+                by_log = np.zeros_like(logs)
+                for row, category in zip(*np.nonzero(self._counts), strict=True):
+                    share = np.exp(logs[:, row] - log_evidence[:, category])
+                    by_log[:, row] += by_strength[:, category] * share * self._counts[row, category]
+            else:
+                by_log = (by_strength * np.exp(-log_evidence)) @ self._counts.T
+                by_log *= similarity
+            gamma = self.gamma(params)
+            by_c = -gamma * np.vdot(by_log, falloff)
+            if self.p != self.r:
+                by_log *= falloff / np.maximum(weighted, _TINY)
+            return {
+                "c": by_c,
+                "attention": self.gaps @ by_log.ravel() * (-c * gamma * self.p / self.r),
+                "bias": by_strength.sum(axis=0) / np.maximum(params["bias"], _TINY),
+                "gamma": np.vdot(by_strength, log_evidence),
+            }
+
+        return singles, pullback
+
+    def working(self) -> Working:
+        memory, values = self.memory, self.values
+        basics = memory.stimuli, memory.categories, memory.labels, memory.frequency
+        if not self.stands_by("working"):
+            return Working(*basics, self.similarity(values)[0])
+        gaps = np.array([self.gaps_on(place)[0] for place in range(len(self.gaps))]).T
+        terms = self.gaps.T * values["attention"]
+        return Working(
+            *basics,
+            similarity=self.similarity(values)[0],
+            terms=terms,
+            kinds=np.select([np.isnan(gaps), gaps == 0], ["unknown", "match"], "attention"),
+            distance=terms.sum(axis=1) ** (1 / self.r),
+            formula=(
+                f"distance = {'√' * (self.r - 1)}(sum of attention × gap{'²' * (self.r - 1)}); "
+                f"similarity = exp(−{values['c']:.4g} × distance{'²' * (self.p - 1)})"
+            ),
+        )
+
+    def ratio(self, working: Working, category: int) -> list[tuple[str, str]]:
+        if type(self).memberships is not DistanceModel.memberships:
+            return []
+        gamma, bias = self.gamma(self.values), self.values["bias"]
+        evidence = working.counted @ working.labels
+        power, in_words = ("", "") if gamma == 1 else (f" ^ {gamma:.3g}", " ^ γ")
+        name = self.study.categories[category]
+        return [
+            (
+                f"bias × similarity to {name}{in_words}",
+                f"{figure(bias[category])} × {figure(evidence[category])}{power}",
+            ),
+            ("the same, summed over categories", figure(bias @ evidence**gamma)),
+        ]
+
+
+def _shares(group: str, names: Sequence[str], units: Matrix, heading: str) -> list[Parameter]:
+    return [
+        Parameter(
+            f"{group}[{name}]",
+            1 / len(names),
+            label=name,
+            heading=heading,
+            hint="Shares that sum to 1: raising one lowers the others.",
+            sums_to_one=True,
+            unit=float(unit),
+            inert="" if len(names) > 1 else "It is the only one, so it is always 1.",
+        )
+        for name, unit in zip(names, units, strict=True)
+    ]

@@ -1,0 +1,122 @@
+"""Models by name: loading and saving a study together with its model."""
+
+import inspect
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from contextmodel.models.context import ContextModel
+from contextmodel.models.frequency import FrequencyModel
+from contextmodel.models.gcm import GCM
+from contextmodel.models.model import Model
+from contextmodel.models.prototype import PrototypeModel
+from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.load import open_study
+from contextmodel.studies.sources import Source
+from contextmodel.studies.study import Study
+from contextmodel.studies.write import to_zip, write_whole
+
+KINDS: dict[str, type[Model]] = {
+    str(model.kind): model for model in (ContextModel, FrequencyModel, GCM, PrototypeModel)
+}
+OWN = "own"
+
+Rival = Model | type[Model]
+Rivals = Sequence[Rival] | Mapping[str, Rival]
+
+
+def build_model(
+    study: Study, settings: Mapping[str, Any], model_class: type[Model] | None = None
+) -> Model:
+    """The model that a [model] table describes."""
+    options = dict(settings)
+    kind = options.pop("kind", "gcm" if study.continuous else "context")
+    params, name = options.pop("params", {}), options.pop("class", "model")
+    if model_class is None and kind == OWN:
+        raise StudyError(
+            f"This study was saved with its author's own {name}, whose code is not in the file. "
+            f"Define it, then call load_model(path, model={name}); load_study reads the data alone."
+        )
+    if model_class is None and kind not in KINDS:
+        raise StudyError(f'The model\'s kind is "{kind}". Use {listing(KINDS, "or")}.')
+    model_class = model_class or KINDS[kind]
+    if model_class.kind and (unknown := options.keys() - option_defaults(model_class).keys()):
+        raise StudyError(
+            f"The {kind} model has no option {listing(sorted(unknown), 'or')}. "
+            f"It takes {listing(option_defaults(model_class))}."
+        )
+    try:
+        return model_class(study, **options).with_params(params)
+    except (TypeError, ValueError) as error:
+        raise StudyError(f"The settings of the model: {error}") from error
+
+
+def option_defaults(model_class: type[Model]) -> dict[str, Any]:
+    arguments = inspect.signature(model_class.__init__).parameters.values()
+    return {arg.name: arg.default for arg in arguments if arg.default is not arg.empty}
+
+
+def switched(model: Model, model_class: type[Model]) -> Model:
+    """Another kind of model on the same study, with the options that the two have in common."""
+    takes = option_defaults(model_class)
+    return model_class(model.study, **{k: v for k, v in model.options.items() if k in takes})
+
+
+def named_rivals(model: Model, rivals: Rivals) -> dict[str, Model]:
+    """Models or model classes, on this model's study, each under a name of its own."""
+    entries = rivals.items() if isinstance(rivals, Mapping) else [(r.title, r) for r in rivals]
+    taken, named = {model.title, *(kind.title for kind in KINDS.values())}, {}
+    for title, rival in entries:
+        name, number = title, 1
+        while name in taken or name in named:
+            number += 1
+            name = f"{title} ({number})"
+        is_class = isinstance(rival, type)
+        named[name] = switched(model, rival) if is_class else rival.with_study(model.study)  # type: ignore[arg-type, call-arg]
+    return named
+
+
+def load_model(source: Source, *, model: type[Model] | None = None, **options: Any) -> Model:
+    """A study with its own model and values. `model` is the class of a saved model of your own."""
+    return build_model(*open_study(source, **options), model)
+
+
+def describe_model(model: Model) -> dict[str, Any]:
+    """A model as data. Code is never saved: not a user's class, nor a rule given as a function."""
+    options = {
+        name: value for name, value in model.options.items() if isinstance(value, str | int | float)
+    }
+    own = {"kind": OWN, "class": type(model).__name__}
+    head = own if unsaved_code(model) else {"kind": model.kind}
+    return {**head, **options, "params": model.values.to_dict()}
+
+
+def unsaved_code(model: Model) -> str:
+    """What a saved file cannot hold of this model, as a notice; "" if it holds all."""
+    name = type(model).__name__
+    if type(model) not in KINDS.values():
+        lacking = f"the code of {name}"
+    elif callable(model.conjunction):
+        lacking = "the code of your conjunction rule"
+    else:
+        return ""
+    return (
+        f"The data and values are saved, but not {lacking}. "
+        f"To reopen it, define that and call load_model(path, model={name})."
+    )
+
+
+def save(model: Model | Study, path: str | os.PathLike[str]) -> Path:
+    """Write a study, with its model and values if given a model, as one .zip in the study format."""
+    path = Path(path).expanduser()
+    if path.suffix.lower() != ".zip":
+        raise ValueError(f"A study is saved as a zip. End the name with it: {path.stem}.zip.")
+    if isinstance(model, Study):
+        write_whole(path, to_zip(model))
+        return path
+    write_whole(path, to_zip(model.study, describe_model(model)))
+    if notice := unsaved_code(model):
+        warnings.warn(notice, stacklevel=2)
+    return path

@@ -1,0 +1,289 @@
+"""What every model shares. A theory declares its parameters and says how similar items are."""
+
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import wraps
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from contextmodel.models import scoring
+from contextmodel.models.conjunctions import Conjunctions, Rule, find_rule
+from contextmodel.models.designation import leaders, spell_leaders
+from contextmodel.models.parameters import Declaration, Parameter, Values
+from contextmodel.models.working import Working, figure
+from contextmodel.studies import cells
+from contextmodel.studies.design import Matrix, Stimuli
+from contextmodel.studies.errors import listing
+from contextmodel.studies.responses import Responses
+from contextmodel.studies.study import Study
+
+# From a loss's gradient over the memberships to its gradient over each group of parameters.
+Pullback = Callable[[Matrix], Mapping[str, Any]]
+T = TypeVar("T")
+
+# Test items are taken in blocks of about this many item-exemplar pairs, to bound the memory.
+_BLOCK_PAIRS = 400_000
+_THEORY = ("log_similarity", "similarity", "memberships")
+
+
+def membership(similarity: Matrix, labels: Matrix) -> Matrix:
+    """Each category's share of an item's summed similarity to all exemplars."""
+    return similarity @ labels / similarity.sum(axis=-1, keepdims=True)
+
+
+def relative(log_similarity: Matrix) -> Matrix:
+    """Similarity as a share of each item's greatest: the same ratios, and no underflow."""
+    shifted = log_similarity - log_similarity.max(axis=-1, keepdims=True)
+    return np.exp(shifted, out=shifted)
+
+
+def prepared(compute: Callable[[Any], T]) -> T:
+    """A property that no parameter affects, worked out once for a model and all its settings."""
+
+    name = compute.__name__
+
+    @wraps(compute)
+    def get(self: "Model") -> T:
+        if name not in self._prepared:
+            self._prepared[name] = compute(self)
+        return self._prepared[name]
+
+    return property(get)  # type: ignore[return-value]
+
+
+class Model:
+    """A theory of categorization, on one study, at one setting of its parameters.
+
+    To write your own, define `parameters` and `similarity` (or `memberships`, for a theory
+    without exemplars). A model never changes: `with_params` returns a new one.
+    """
+
+    kind: ClassVar[str | None] = None  # its name in a study file
+    title: ClassVar[str] = "Model"
+
+    _prepared: dict[str, Any]
+    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
+    _values: Values | None = None
+
+    def __new__(cls, study: Study | None = None, *args: Any, **options: Any) -> Self:
+        # Kept so that any subclass can be built again on other items, whatever it takes.
+        model = super().__new__(cls)
+        model._arguments, model._prepared = (args, options), {}
+        return model
+
+    def __init_subclass__(cls) -> None:
+        cls.kind = vars(cls).get("kind")
+        cls.title = vars(cls).get("title", cls.__name__)
+
+    def __init__(self, study: Study, *, conjunction: str | Rule = "balanced") -> None:
+        if not isinstance(study, Study):
+            raise TypeError("A model takes a Study, such as cm.load_study('diseases').")
+        find_rule(conjunction)
+        self.study, self.conjunction = study, conjunction
+
+    # The theory
+
+    def parameters(self) -> list[Parameter]:
+        return []
+
+    def similarity(self, params: Values) -> Matrix:
+        """Test items by exemplars."""
+        return np.exp(self.log_similarity(params))
+
+    def log_similarity(self, params: Values) -> Matrix:
+        """Define this in place of `similarity` where similarities can be too small to hold."""
+        raise NotImplementedError(f"{self.title} needs a method similarity(self, params).")
+
+    def memberships(self, params: Values) -> Matrix:
+        """Test items by categories."""
+        design = self.study.design
+        return membership(relative(self._logs(params)) * design.frequency, design.labels)
+
+    def differentiate(self, params: Values) -> tuple[Matrix, Pullback]:
+        """The memberships and their pullback. Optional: it only makes fits faster."""
+        raise NotImplementedError
+
+    @prepared
+    def differences(self) -> Matrix:
+        """Test items by exemplars by dimensions: |x - e|, 0 or 1 if nominal, and 0 if unknown."""
+        design = self.study.design
+        gaps = np.abs(self.study.test_items.values[:, None] - design.exemplars.values)
+        return np.where(design.nominal, gaps > 0, np.nan_to_num(gaps))
+
+    # Its settings
+
+    @prepared
+    def declaration(self) -> Declaration:
+        return Declaration(self.parameters())
+
+    @property
+    def values(self) -> Values:
+        return self._values or self.declaration.defaults()
+
+    @property
+    def params(self) -> pd.Series:
+        names = pd.Index(self.declaration.names, name="parameter")
+        return pd.Series(self.values.vector, names, name="value", copy=True)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keyword arguments that this model was built with."""
+        return dict(self._arguments[1])
+
+    def with_params(self, changes: Mapping[str, float] | pd.Series) -> Self:
+        return self.at(self.values.updated(dict(changes.items())))
+
+    def at(self, values: Values) -> Self:
+        """This model at other values, taken on trust."""
+        model = object.__new__(type(self))
+        model.__dict__.update(self.__dict__, _values=values)
+        return model
+
+    def with_study(self, study: Study, **options: Any) -> Self:
+        """This model on another study or with other options, keeping the values that were set."""
+        model = self._built_on(study, **options)
+        changes = {}
+        for group in self.declaration.groups:
+            names = self.declaration.expand(group)
+            whole = self.declaration[names[0]].sums_to_one
+            if whole and set(names) != {p.name for p in model.declaration if p.group == group}:
+                continue
+            moved = [name for name in names if self.values[name] != self.declaration[name].value]
+            for name in names if whole and moved else moved:
+                if name in model.declaration.names:
+                    changes[name] = self.values[name]
+        return model.with_params(changes)
+
+    def with_answers(self, answers: Responses | None) -> Self:
+        """This model against other answers to the same items and columns."""
+        model = self.at(self.values)
+        model.study = self.study.changed(answers=answers)
+        return model
+
+    def _built_on(self, study: Study, **options: Any) -> Self:
+        return type(self)(study, *self._arguments[0], **(self._arguments[1] | options))
+
+    def on_items(self, items: Stimuli) -> Self:
+        """This model, at these values, for other test items and no responses."""
+        model = self._built_on(self.study.changed(test_items=items, answers=None))
+        model._prepared["declaration"] = self.declaration
+        return model.at(self.values)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_prepared": {}}
+
+    def stands_by(self, method: str) -> bool:
+        """Whether an inherited shortcut still fits, as no subclass has changed the theory since."""
+        for ancestor in type(self).__mro__:
+            if method in vars(ancestor):
+                return ancestor is not Model
+            if any(name in vars(ancestor) for name in _THEORY):
+                break
+        return False
+
+    # Its predictions
+
+    def _logs(self, params: Values) -> Matrix:
+        if type(self).similarity is Model.similarity:
+            return self.log_similarity(params)
+        similarity = np.asarray(self.similarity(params), float)
+        if (similarity < 0).any():
+            raise ValueError(
+                f"{self.title}.similarity gave a negative number. It must be 0 or more."
+            )
+        return np.log(similarity)
+
+    def singles(self, params: Values | None = None) -> Matrix:
+        """Memberships of the single categories, NaN where they are undefined."""
+        params, items = params or self.values, self.study.test_items
+        size = max(1, _BLOCK_PAIRS // len(self.study.design.exemplars))
+        if len(items) > size:
+            with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+                blocks = (items[start : start + size] for start in range(0, len(items), size))
+                return np.vstack([*pool.map(lambda b: self.on_items(b).singles(params), blocks)])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            singles = np.asarray(self.memberships(params), float)
+        if singles.shape != (len(items), len(self.study.categories)):
+            raise ValueError(
+                f"{self.title} must give a row for each test item and a column for each category, "
+                f"and gave the shape {singles.shape}."
+            )
+        return singles
+
+    @prepared
+    def conjunctions(self) -> Conjunctions:
+        study = self.study
+        return Conjunctions(self.conjunction, study.conjunction_labels, len(study.categories))
+
+    def grid(self, params: Values | None = None) -> Matrix:
+        """`predict` as an array."""
+        return self.conjunctions.extend(self.singles(params))
+
+    def expected(self, params: Values | None = None) -> Matrix:
+        """The predictions in the responses' terms."""
+        return scoring.expected(self.grid(params), self.study.observed)
+
+    def predict(self) -> pd.DataFrame:
+        """Each test item's membership of each category and conjunction."""
+        return pd.DataFrame(self.grid(), self._index, self.study.columns)
+
+    def designations(self) -> pd.Series:
+        """Each item's best category: "B", "B = C" for a tie, or "undefined"."""
+        names = [spell_leaders(row, self.study.categories) for row in leaders(self.singles())]
+        return pd.Series(names, self._index, name="designation")
+
+    def score(self) -> scoring.Score:
+        return scoring.score([(self.expected(), self.study.observed)], self.study.simulated)
+
+    @property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.study.items, name="item")
+
+    # Its working
+
+    def explain(self, item: str) -> pd.DataFrame:
+        """Each exemplar's factors and similarity to one test item. An unknown value shows NaN."""
+        row = cells.Lookup(self.study.items).find(cells.text(item))
+        if row is None:
+            raise ValueError(f'"{item}" is not a test item. Use {listing(self.study.items, "or")}.')
+        working = self.alone(row).working()
+        if working is None:
+            raise ValueError(f"{self.title} defines no similarity, so it has no working to show.")
+        return working.table(self.study.design)
+
+    def alone(self, row: int) -> Self:
+        """This model for one test item. The last one is kept, as its working is shown live."""
+        kept = self._prepared.get("alone")
+        if kept is None or kept[0] != row:
+            kept = self._prepared["alone"] = (
+                row,
+                self.on_items(self.study.test_items[row : row + 1]),
+            )
+        return kept[1].at(self.values)
+
+    def working(self) -> Working | None:
+        """The first test item against each exemplar, or None for a theory without exemplars."""
+        design = self.study.design
+        try:
+            similarity = np.asarray(self.similarity(self.values), float)[0]
+        except NotImplementedError:
+            return None
+        spelled = design.spelled_labels
+        return Working(design.exemplars, spelled, design.labels, design.frequency, similarity)
+
+    def ratio(self, working: Working, category: int) -> list[tuple[str, str]]:
+        """How similarities make a membership: the numerator and denominator, in words and figures."""
+        if type(self).memberships is not Model.memberships:
+            return []
+        name, own = self.study.categories[category], working.labels[:, category]
+        return [
+            (f"similarity to the exemplars of {name}", figure(working.counted @ own)),
+            ("similarity to all exemplars", figure(working.counted.sum())),
+        ]
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{name} = {value:.4g}" for name, value in self.values.to_dict().items())
+        return f"{type(self).__name__} on {self.study.title}: {values}"

@@ -1,0 +1,144 @@
+"""A model's parameters: what it declares, and their present values."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from contextmodel.studies.design import Matrix
+from contextmodel.studies.errors import listing
+
+_SUM_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One number in a model. Its slider, its fit and every analysis follow from this."""
+
+    name: str  # "c", or "group[member]" for one of a family
+    value: float
+    low: float = 0.0
+    high: float = 1.0
+    _: KW_ONLY
+    label: str = ""  # beside the slider
+    heading: str = ""  # above the sliders of its group
+    hint: str = ""  # below that heading
+    free: bool = True  # fitted unless the user says otherwise
+    inert: str = ""  # why it can change no prediction, if so
+    sums_to_one: bool = False  # with the rest of its group
+    usual: tuple[float, float] | None = None  # where sliders and starts go, if not low to high
+    floor: float | None = None  # a fit stays at or above this, if not `low`
+    unit: float = 1.0  # in a sum-to-1 set, its size when all members matter equally
+    scales: tuple[str, float] | None = None  # (set, power) where it only acts as value * set**power
+
+    def __post_init__(self) -> None:
+        if not (self.low <= self.value <= self.high and self.low < self.high):
+            raise ValueError(f"{self.name} starts at {self.value}, outside its range {self.range}.")
+
+    @property
+    def group(self) -> str:
+        return self.name.partition("[")[0]
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """A finite range to look in."""
+        reach = 5 * (abs(self.value) or 1)
+        return self.usual or (
+            self.low if math.isfinite(self.low) else self.value - reach,
+            self.high if math.isfinite(self.high) else self.value + reach,
+        )
+
+    def span_with(self, value: float) -> tuple[float, float]:
+        """The span, doubled until it holds this value."""
+        low, high = self.span
+        while value > high:
+            high = min(self.high, 2 * high - low)
+        while value < low:
+            low = max(self.low, 2 * low - high)
+        return low, high
+
+    @property
+    def range(self) -> str:
+        return f"{self.low:g} to {self.high:g}" if self.high < math.inf else f"{self.low:g} upward"
+
+
+class Declaration:
+    """A model's parameters, found by name or by group."""
+
+    def __init__(self, parameters: Iterable[Parameter]) -> None:
+        self.parameters = tuple(parameters)
+        self.names = tuple(parameter.name for parameter in self.parameters)
+        if len(set(self.names)) < len(self.names):
+            raise ValueError(f"Each parameter needs a name of its own: {listing(self.names)}.")
+        groups: dict[str, list[int]] = {}
+        for place, parameter in enumerate(self.parameters):
+            groups.setdefault(parameter.group, []).append(place)
+        self.groups = {group: np.array(places) for group, places in groups.items()}
+        self.places: dict[str, Any] = self.groups | {name: n for n, name in enumerate(self.names)}
+
+    def __iter__(self) -> Iterator[Parameter]:
+        return iter(self.parameters)
+
+    def __getitem__(self, name: str) -> Parameter:
+        return self.parameters[self.place(name)]
+
+    def place(self, name: str) -> int:
+        if not isinstance(place := self.places.get(name), int):
+            raise ValueError(
+                f'There is no parameter "{name}". Use {listing(self.names, "or", 40)}.'
+            )
+        return place
+
+    def expand(self, names: str | Sequence[str]) -> list[str]:
+        """The parameters that some names and groups stand for, in their declared order."""
+        chosen = set()
+        for name in [names] if isinstance(names, str) else names:
+            chosen.update(self.groups[name] if name in self.groups else [self.place(name)])
+        return [self.names[place] for place in sorted(chosen)]
+
+    def defaults(self) -> "Values":
+        return Values(self, np.array([parameter.value for parameter in self], float))
+
+
+class Values:
+    """`values["s[D1]"]` is a number, and `values["s"]` is the whole group as an array."""
+
+    __slots__ = ("declaration", "vector")
+
+    def __init__(self, declaration: Declaration, vector: Matrix) -> None:
+        self.declaration, self.vector = declaration, vector
+
+    def __getitem__(self, name: str) -> Any:
+        return self.vector[self.declaration.places[name]]
+
+    def to_dict(self) -> dict[str, float]:
+        return dict(zip(self.declaration.names, self.vector.tolist(), strict=True))
+
+    def updated(self, changes: Mapping[str, float]) -> "Values":
+        """These values with some changed. The rest of a sum-to-1 set rescales in proportion."""
+        declaration, vector = self.declaration, self.vector.copy()
+        changed = np.zeros(len(vector), bool)
+        sets = set()
+        for name, value in changes.items():
+            place = declaration.place(name)
+            parameter = declaration.parameters[place]
+            finite = isinstance(value, Real) and math.isfinite(value)
+            if not (finite and parameter.low <= value <= parameter.high):
+                raise ValueError(f"{name} cannot be {value}. It runs from {parameter.range}.")
+            vector[place], changed[place] = value, True
+            if parameter.sums_to_one:
+                sets.add(parameter.group)
+        for group in sets:
+            members = declaration.groups[group]
+            others, total = members[~changed[members]], vector[members[changed[members]]].sum()
+            if total > 1 + _SUM_TOLERANCE or (not len(others) and total < 1 - _SUM_TOLERANCE):
+                raise ValueError(
+                    f"The {group} values must sum to 1, and these sum to {total:.10g}."
+                )
+            if len(others):
+                shares = vector[others] if vector[others].any() else np.ones(len(others))
+                vector[others] = max(1 - total, 0) * (shares / shares.sum())
+        return Values(declaration, vector)

@@ -1,0 +1,12 @@
+"""Where the studies, the app's notebook and the lessons are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+
+# A checkout keeps them at its top level; the wheel carries them inside the package.
+_IN_WHEEL = _PACKAGE / "bundled"
+ROOT = _IN_WHEEL if (_IN_WHEEL / "data").exists() else _PACKAGE.parent
+DATA = ROOT / "data"
+NOTEBOOK = ROOT / "app.ipynb"
+LESSONS = ROOT / "docs" / "lessons"

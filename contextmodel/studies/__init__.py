@@ -1,0 +1,1 @@
+"""What happened in an experiment: the Study, and reading and writing it."""

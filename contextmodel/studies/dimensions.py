@@ -1,0 +1,77 @@
+"""Read one dimension from the training and test tables together."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from contextmodel.studies import cells
+from contextmodel.studies.design import Dimension, Matrix
+from contextmodel.studies.table import Table
+
+Column = tuple[Table, str]
+
+
+def read_dimension(
+    name: str, columns: Sequence[Column], kind: str | None
+) -> tuple[Dimension, list[Matrix]]:
+    """The dimension, and its values in each table. Without a `kind`, the cells decide."""
+    if (kind or _infer_kind(name, columns)) == "numeric":
+        return Dimension(name, None), [table.numbers(header) for table, header in columns]
+    levels: list[str] = []
+    places: dict[str, int] = {}
+    values = []
+    for table, header in columns:
+        text = table.text(header)
+        for words in filter(None, text.used()):
+            level = cells.name(words)
+            place = places.setdefault(cells.key(level), len(levels))
+            if place == len(levels):
+                levels.append(level)
+            elif not _same_word(levels[place], level):
+                _refuse_value(
+                    (table, header),
+                    words,
+                    f'{name} has both "{levels[place]}" and "{level}", which may or may not be '
+                    "one value. Spell them alike if they are, or rename one if they are not.",
+                )
+        values.append(text.map(lambda words: places.get(cells.key(words)), float))
+    return Dimension(name, tuple(levels)), values
+
+
+def _same_word(first: str, second: str) -> bool:
+    """Red and red are one word, but some labs use the codes A and a for two values."""
+    usual = {first.lower(), first.upper(), first.capitalize(), first.title()}
+    return first == second or (sum(map(str.isalpha, first)) > 2 and {first, second} <= usual)
+
+
+def _infer_kind(name: str, columns: Sequence[Column]) -> str:
+    if all(table.frame[header].dtype.kind in "iuf" for table, header in columns):
+        return "numeric"
+    seen = Counter(words for table, header in columns for words in table.text(header).to_list())
+    del seen[""]
+    numbers = {words for words in seen if cells.number(words) is not None}
+    missing = [words for words in seen if words.casefold() in cells.NOT_AVAILABLE]
+    others = [words for words in seen if words not in numbers and words not in missing]
+    if not others and (numbers or not missing):
+        return "numeric"
+    declare = f'declare {name} = "nominal" under [dimensions] in study.toml'
+    in_words, in_numbers = (sum(seen[words] for words in kind) for kind in (others, numbers))
+    if others and (4 * in_words <= in_numbers or (len(others) == 1 and len(numbers) > 2)):
+        doubt = others[0]
+        cause = f'{name} is "{doubt}" among numbers. Type a number, empty the cell, or {declare}.'
+    elif missing:
+        doubt = missing[0]
+        cause = (
+            f'{name} is "{doubt}". Empty the cell if it is unknown; if it is a value, {declare}.'
+        )
+    else:
+        return "nominal"
+    for column in columns:
+        _refuse_value(column, doubt, cause)
+    raise AssertionError("the doubtful value is in one of the columns")
+
+
+def _refuse_value(column: Column, words: str, cause: str) -> None:
+    table, header = column
+    table.refuse(np.asarray(table.text(header).map(words.__eq__, bool)), lambda _: cause)

@@ -1,0 +1,130 @@
+"""What participants answered, and those answers pooled for scoring."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from contextmodel.studies.design import Matrix
+
+Positions = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """Test items by columns: mean ratings or proportions of choices, NaN where there are none."""
+
+    kind: str
+    values: Matrix
+    units: tuple[float, float] = (0.0, 1.0)  # the rating scale, or the range of proportions
+    counts: Matrix | None = None
+
+    @classmethod
+    def of_counts(cls, counts: Matrix) -> "Observed":
+        totals = counts.sum(axis=1, keepdims=True)
+        return cls("count", counts / np.where(totals > 0, totals, np.nan), counts=counts)
+
+    @cached_property
+    def scored(self) -> NDArray[np.bool_]:
+        """The cells that count. Of two categories to choose from, one mirrors the other."""
+        scored = ~np.isnan(self.values)
+        if self.kind != "rating" and scored.shape[1] == 2:
+            scored[:, 1] = False
+        return scored
+
+    @cached_property
+    def log_orderings(self) -> Matrix:
+        """The multinomial constant of each item's counts."""
+        assert self.counts is not None
+        return _log_factorial(self.counts.sum(axis=1)) - _log_factorial(self.counts).sum(axis=1)
+
+    def without(self, item: int) -> "Observed":
+        """These responses with nothing left of one item's."""
+        gone = (np.arange(len(self.values)) == item)[:, None]
+        counts = None if self.counts is None else np.where(gone, 0.0, self.counts)
+        return replace(self, values=np.where(gone, np.nan, self.values), counts=counts)
+
+
+def _log_factorial(numbers: Matrix) -> Matrix:
+    # scipy.special would add a fifth of a second to every visitor's first page.
+    distinct, places = np.unique(numbers, return_inverse=True)
+    return np.array([math.lgamma(number + 1) for number in distinct])[places]
+
+
+@dataclass(frozen=True, eq=False)
+class Responses:
+    """One row per answer. `cell` is a flat position in the items-by-columns `shape`."""
+
+    kind: str  # "rating", "count" or "proportion"
+    shape: tuple[int, int]
+    units: tuple[float, float]
+    participants: tuple[str, ...]  # empty where the data name none
+    who: Positions
+    cell: Positions
+    value: Matrix
+
+    @cached_property
+    def _per_participant(self) -> tuple[Positions, Positions, Matrix]:
+        """Each participant's mean in each cell, so that nobody's repeats weigh more."""
+        size = math.prod(self.shape)
+        if self.kind == "count":
+            return self.who, self.cell, self.value
+        pairs, places = np.unique(self.who * size + self.cell, return_inverse=True)
+        return pairs // size, pairs % size, np.bincount(places, self.value) / np.bincount(places)
+
+    def _sum(self, cell: Positions, values: Matrix) -> Matrix:
+        return np.bincount(cell, values, math.prod(self.shape)).reshape(self.shape).astype(float)
+
+    def pool(self, weights: Matrix | None = None) -> Observed:
+        """Sum the counts, or average the rest, taking each participant `weights` times."""
+        who, cell, value = self._per_participant
+        weight = np.ones(len(cell)) if weights is None else weights[who]
+        total = self._sum(cell, weight * value)
+        if self.kind == "count":
+            return Observed.of_counts(total)
+        people = self._sum(cell, weight)
+        return Observed(self.kind, total / np.where(people > 0, people, np.nan), self.units)
+
+    @cached_property
+    def observed(self) -> Observed:
+        return self.pool()
+
+    @cached_property
+    def standard_errors(self) -> Matrix | None:
+        """Each cell's standard error over participants, where there are several."""
+        if len(self.participants) < 2:
+            return None
+        who, cell, value = self._per_participant
+        mean = self.observed.values
+        if self.kind != "count":
+            total = people = self._sum(cell, np.ones(len(cell)))
+            squares = self._sum(cell, (value - mean.ravel()[cell]) ** 2)
+        else:
+            # A pooled proportion is a ratio, and participants differ in their numbers of trials.
+            items, width = self.shape
+            visits, visit = np.unique(who * items + cell // width, return_inverse=True)
+            trials = np.bincount(visit, value)
+            people, total, squared_trials = (
+                np.bincount(visits % items, amounts, items)[:, None]
+                for amounts in ((trials > 0) * 1.0, trials, trials**2)
+            )
+            squares = self._sum(cell, value * (value - 2 * mean.ravel()[cell] * trials[visit]))
+            squares = np.maximum(squares + mean**2 * squared_trials, 0)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(people > 1, np.sqrt(squares * people / (people - 1)) / total, np.nan)
+
+    def by_participant(self) -> dict[str, "Responses"]:
+        order = np.argsort(self.who, kind="stable")
+        ends = np.cumsum(np.bincount(self.who))[:-1]
+        return {
+            name: replace(
+                self,
+                participants=(name,),
+                who=np.zeros_like(rows),
+                cell=self.cell[rows],
+                value=self.value[rows],
+            )
+            for name, rows in zip(self.participants, np.split(order, ends), strict=True)
+        }

@@ -1,0 +1,294 @@
+"""From a sheet to a table: find the header, and read columns as text or as numbers."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from contextmodel.studies import cells
+from contextmodel.studies.errors import StudyError, counted, listing
+from contextmodel.studies.sources import Sheet
+
+ITEM = ("item", "stimulus")
+NEVER_POOLED = ("condition", "phase")
+UNNAMED = "(first column)"
+MAX_COLUMNS = 2_000
+
+_HEAD_ROWS = 60
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+Where = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Text:
+    """A column as its distinct texts and each row's place among them, so each is cleaned once."""
+
+    codes: NDArray[np.intp]
+    distinct: list[str]
+
+    def map(self, convert: Callable[[str], Any], dtype: type) -> NDArray[Any]:
+        return np.array([convert(words) for words in self.distinct], dtype=dtype)[self.codes]
+
+    def at(self, row: int) -> str:
+        return self.distinct[self.codes[row]]
+
+    def to_list(self) -> list[str]:
+        return [self.distinct[code] for code in self.codes]
+
+    def used(self) -> list[str]:
+        """The texts that occur, in the order first met."""
+        return list(dict.fromkeys(self.distinct[code] for code in pd.unique(self.codes)))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Raw cells under clean headers. The frame's index is the row number that the user sees."""
+
+    name: str
+    frame: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    semicolons: bool = False
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def headers(self) -> list[str]:
+        return list(self.frame.columns)
+
+    def find(self, *names: str) -> str | None:
+        """The header that spells the first of these names to occur, in any letter case."""
+        for name in names:
+            found = [header for header in self.headers if cells.key(header) == cells.key(name)]
+            if name in found:
+                return name
+            if len(found) > 1:
+                raise StudyError(f"{self.name}: {listing(found)} differ only in case. Rename one.")
+            if found:
+                return found[0]
+        return None
+
+    def text(self, header: str) -> Text:
+        column = self.frame[header]
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            codes, distinct = column.array.codes, column.array.categories
+        else:
+            codes, distinct = pd.factorize(column)
+        # Empty cells have code -1, which finds the "" at the end.
+        return Text(codes, [*map(cells.text, distinct.tolist()), ""])
+
+    def numbers(self, header: str) -> NDArray[np.float64]:
+        """A column's numbers, NaN where it is empty."""
+        column = self.frame[header]
+        if column.dtype.kind in "iuf":
+            values = column.to_numpy(float, na_value=np.nan)
+            self.refuse(np.isinf(values), lambda _: f"{header} is infinite. Give a number.")
+            return values
+        text = self.text(header)
+        values = text.map(cells.number, float)
+        empty = text.map(lambda words: not words or words.casefold() in cells.NOT_AVAILABLE, bool)
+        self.refuse(
+            np.isnan(values) & ~empty,
+            lambda row: (
+                f'{header} is "{text.at(row)}", which is not a number. '
+                "Type a plain number, or leave the cell empty."
+            ),
+        )
+        self._refuse_thousands(header, text)
+        return values
+
+    def _refuse_thousands(self, header: str, text: Text) -> None:
+        """1,234 is a fraction only where the file shows that its decimal mark is the comma."""
+        commas = [words for words in text.distinct if "," in words]
+        if not commas:
+            return
+        points = any("." in words for words in text.distinct)
+        decimal = not all(map(_THOUSANDS.fullmatch, commas)) or (self.semicolons and not points)
+        doubtful = "." if decimal else ","
+        self.refuse(
+            text.map(lambda words: doubtful in words and bool(_THOUSANDS.fullmatch(words)), bool),
+            lambda row: (
+                f'{header} is "{text.at(row)}", which could be a fraction or thousands. '
+                "Use one decimal mark throughout, and no mark for thousands."
+            ),
+        )
+
+    def refuse(self, wrong: NDArray[np.bool_], cause: Callable[[int], str]) -> None:
+        """Raise for the first wrong row, if there is one."""
+        if wrong.any():
+            row, more = int(wrong.argmax()), int(wrong.sum()) - 1
+            others = f" (and {counted(more, 'more row')})" if more else ""
+            raise StudyError(f"{self.name}, row {self.frame.index[row]}{others}: {cause(row)}")
+
+    def keep(self, rows: NDArray[np.bool_]) -> "Table":
+        return self if rows.all() else replace(self, frame=self.frame[rows])
+
+    def noting(self, note: str) -> "Table":
+        return replace(self, notes=(*self.notes, f"{self.name}: {note}"))
+
+    def filled(self) -> NDArray[np.bool_]:
+        """Which rows hold anything, besides a row number."""
+        filled = np.zeros(len(self), bool)
+        for header in self.headers:
+            if header != UNNAMED and not filled.all():
+                filled[~filled] = self.keep(~filled).text(header).map(bool, bool)
+        return filled
+
+    def select(self, where: Where) -> "Table":
+        """The rows that `where` asks for. Several conditions or phases are never pooled."""
+        table = self
+        for name, wanted in where.items():
+            if header := self.find(name):
+                table = table._select(header, wanted)
+        chosen = {cells.key(name) for name in where}
+        for name in NEVER_POOLED:
+            if name not in chosen and (header := table.find(name)):
+                found = list(filter(None, table.text(header).used()))
+                if len(set(map(cells.key, found))) > 1:
+                    raise StudyError(
+                        f"{self.name}: {header} has several values ({listing(found)}), which are "
+                        f'never pooled. Choose the rows to keep: where={{"{name}": "{found[-1]}"}}.'
+                    )
+        return table
+
+    def _select(self, header: str, wanted: object) -> "Table":
+        choices = wanted if isinstance(wanted, list | tuple | set) else [wanted]
+        keys = {cells.key(cells.text(choice)) for choice in choices}
+        rows = self.text(header).map(lambda words: cells.key(words) in keys, bool)
+        left_out = int(self.keep(~rows).filled().sum())
+        note = (
+            f"left out {counted(left_out, 'row')} where {header} is not {listing(choices, 'or')}."
+        )
+        return self.keep(rows).noting(note) if left_out else self
+
+
+def read_table(
+    sheet: Sheet, expected: Callable[[str], bool], is_text: Callable[[str], bool] = lambda _: True
+) -> Table:
+    """Read a sheet whose header has an `expected` name. `is_text` columns keep their spelling."""
+    content = sheet.content
+    if isinstance(content, pd.DataFrame):
+        if not isinstance(content.index, pd.RangeIndex) or content.index.name is not None:
+            names = [name or "" for name in content.index.names]
+            if not set(names) & set(content.columns):
+                content = content.reset_index(names=names, allow_duplicates=True)
+        header = [cells.text(name) for name in content.columns]
+        return _under_header(sheet.name, header, content, header_row=0)
+
+    delimiter, head = _split_head(sheet.name, content) if isinstance(content, str) else ("", [])
+    head = [[cells.text(cell) for cell in row] for row in head or content[:_HEAD_ROWS]]
+    row = _find_header(sheet.name, head, expected)
+    width = max(map(len, head[row:]))
+    if width > MAX_COLUMNS:
+        raise StudyError(f"{sheet.name} has more than {MAX_COLUMNS:,} columns. Remove some.")
+    header = head[row]
+    lengths = {len(line) for line in head[row + 1 :] if any(line)}
+    if lengths == {len(header) + 1} and header[0] and all(line[-1] for line in head[row:] if line):
+        header = ["", *header]  # R's write.table gives its row names no header
+    header += [""] * (width - len(header))
+    if isinstance(content, str):
+        as_text = [place for place, name in enumerate(header) if not name or is_text(name)]
+        body = _parse(sheet.name, content, delimiter, row + 1, width, as_text)
+    else:
+        body = pd.DataFrame(content[row + 1 :], columns=range(width), dtype=object)
+    table = replace(_under_header(sheet.name, header, body, row + 1), semicolons=delimiter == ";")
+    titles = sum(map(any, head[:row]))
+    return table.noting(f"skipped {counted(titles, 'row')} above the header.") if titles else table
+
+
+def _split_head(name: str, text: str) -> tuple[str, list[list[str]]]:
+    """The delimiter that gives most of the first rows one width, and those rows."""
+
+    def split(delimiter: str) -> list[list[str]]:
+        lines = io.StringIO(text[: 2**20], newline=None)
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        return list(islice(reader, _HEAD_ROWS))
+
+    def regularity(delimiter: str) -> tuple[int, int]:
+        widths = Counter(len(row) for row in split(delimiter) if len(row) > 1)
+        return sum(widths.values()), max(widths.values(), default=0)
+
+    try:
+        delimiter = max(filter(text[: 2**16].count, "\t;,|"), key=regularity, default=",")
+        return delimiter, split(delimiter)
+    except csv.Error as error:
+        raise StudyError(f"{name} has a cell that never ends. Close its quotes.") from error
+
+
+def _find_header(name: str, head: Sequence[Sequence[str]], expected: Callable[[str], bool]) -> int:
+    widths = [sum(map(bool, row)) for row in head]
+    if not any(widths):
+        raise StudyError(f"{name} is empty. Give it a header row and some data.")
+    wide = [row for row, width in enumerate(widths) if 2 * width >= max(widths)]
+    # Data begin at the first full row, so the header is that row or one above it.
+    candidates = [row for row in wide if row <= widths.index(max(widths))]
+    matches = {row: sum(map(expected, filter(None, head[row]))) for row in candidates}
+    row = max(candidates, key=lambda row: (matches[row] > 0, min(widths[row], 2), -row))
+    if not matches[row] and all(cells.number(cell) is not None for cell in head[row] if cell):
+        raise StudyError(
+            f"{name}, row {row + 1}: the first row holds numbers, not column names. "
+            "Add a header row above it."
+        )
+    return row
+
+
+def _parse(
+    name: str, text: str, delimiter: str, skip: int, width: int, as_text: list[int]
+) -> pd.DataFrame:
+    if "\r" in text[: 2**16] and "\n" not in text[: 2**16]:
+        text = text.replace("\r", "\n")
+    try:
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            return pd.read_csv(
+                io.BytesIO(text.encode()),
+                sep=delimiter,
+                header=None,
+                names=range(width),
+                skiprows=skip,
+                dtype=dict.fromkeys(as_text, "category"),
+                keep_default_na=False,
+                na_values=[""],
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                float_precision="round_trip",
+            )
+    except pd.errors.ParserError as error:
+        if line := re.search(r"fields in line (\d+)", str(error)):
+            raise StudyError(
+                f"{name}, row {line[1]}: there are more cells than the header has. "
+                f'Put quotes around a cell that holds "{delimiter}".'
+            ) from error
+        raise StudyError(f"{name} has a quotation mark that is never closed. Close it.") from error
+
+
+def _under_header(name: str, header: list[str], body: pd.DataFrame, header_row: int) -> Table:
+    header = ["" if re.fullmatch(r"Unnamed: \d+", words) else words for words in header]
+    repeated = [words for words, count in Counter(header).items() if words and count > 1]
+    if repeated:
+        place = f"{name}, row {header_row}" if header_row else name
+        raise StudyError(
+            f"{place} could not be taken as a header: it has {listing(repeated)} more than once. "
+            "Give each column a name of its own, in one header row."
+        )
+    rows = pd.RangeIndex(header_row + 1, header_row + 1 + len(body))
+    raw = Table(name, body.set_axis(rows).set_axis(list(map(str, range(len(header)))), axis=1))
+    kept: dict[str, str] = {}
+    for place, words in zip(raw.headers, header, strict=True):
+        if words:
+            kept[place] = words
+        elif (filled := raw.text(place).map(bool, bool)).any():
+            if kept:
+                cause = f"column {int(place) + 1} has a value but no header. Name it or empty it."
+                raw.refuse(filled, lambda _, cause=cause: cause)  # type: ignore[misc]
+            kept[place] = UNNAMED
+    return Table(name, raw.frame[list(kept)].set_axis(list(kept.values()), axis=1))
