@@ -1,6 +1,8 @@
-"""Where the studies, the app's notebook and the lessons are."""
+"""Where the studies, the app's notebook, the lessons and plotly.js are."""
 
 from pathlib import Path
+
+import plotly
 
 _PACKAGE = Path(__file__).parent
 
@@ -10,3 +12,4 @@ ROOT = _IN_WHEEL if (_IN_WHEEL / "data").exists() else _PACKAGE.parent
 DATA = ROOT / "data"
 NOTEBOOK = ROOT / "app.ipynb"
 LESSONS = ROOT / "docs" / "lessons"
+PLOTLY_JS = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"

@@ -88,7 +88,7 @@ def bootstrap(
         raise ValueError("samples must be 2 or more, and level between 0 and 1.")
     whole = fit(model, loss=loss, free=free, seed=seed, progress=False)
     if not whole.free:
-        raise ValueError("No parameter is free, so there is no interval to find. Free one.")
+        raise StudyError("No parameter is free, so there is no interval to find. Free one.")
     space = Space([whole.model], free)
     points = starting_points(space, space.encode(space.held), starts, seed)
     work = partial(_refit, space, whole.loss, points, seed)

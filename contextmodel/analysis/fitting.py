@@ -185,7 +185,7 @@ def _fit_each(
     if study.answers is None or not study.participants:
         raise StudyError("The responses name no participants. Give them a participant column.")
     people = study.answers.by_participant()
-    bare = model.with_answers(None)
+    bare = model.against(study.changed(answers=None))
     rows = run_all(
         partial(_fit_one, bare, settings), list(people.values()), n_jobs, progress, "Fitting"
     )
@@ -195,7 +195,7 @@ def _fit_each(
 def _fit_one(model: Model, settings: dict[str, Any], answers: Responses) -> dict[str, Any]:
     if np.isnan(answers.observed.values).all():
         return {"converged": False}
-    result = fit(model.with_answers(answers), **settings)
+    result = fit(model.against(model.study.changed(answers=answers)), **settings)
     measures = [name for name in scoring.MEASURES if name != "nll" or answers.kind == "count"]
     return {
         **{name: result.model.values[name] for name in result.free},

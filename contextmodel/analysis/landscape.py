@@ -1,6 +1,7 @@
 """A score over two parameters, with the others held."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -26,13 +27,24 @@ class Landscape(Result):
         return [f"{self.measure} over {self.x} and {self.y}.", self.model.study.provenance]
 
 
+def _inseparable(model: Model, x: str, y: str) -> bool:
+    across = model.declaration[x]
+    return x == y or (across.sums_to_one and model.declaration.expand(across.group) in ([x, y], [y, x]))
+
+
+def usual_axes(model: Model) -> tuple[str, str] | None:
+    """The first two parameters that matter and can move separately, if there are two."""
+    names = [parameter.name for parameter in model.declaration if not parameter.inert]
+    return next((pair for pair in combinations(names, 2) if not _inseparable(model, *pair)), None)
+
+
 def landscape(
     model: Model, x: str, y: str, *, measure: str = "r", steps: int = 41, progress: Progress = True
 ) -> Landscape:
     """`measure` is "r", "rmse" or a loss. Each parameter runs over its slider's range."""
     across, up = model.declaration[x], model.declaration[y]
     one_set = across.sums_to_one and across.group == up.group
-    if x == y or (one_set and len(model.declaration.expand(across.group)) == 2):
+    if _inseparable(model, x, y):
         raise ValueError(f"{x} fixes {y}. Choose two parameters that can move separately.")
     if steps < 2:
         raise ValueError("steps must be 2 or more.")

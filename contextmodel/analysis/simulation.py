@@ -104,5 +104,5 @@ def _recover_once(
 ) -> tuple[Any, Any]:
     random, model = np.random.default_rng([seed, run]), space.models[0]
     truth = space.split(space.decode(space.draw(random)))[0]
-    answers = simulate(model.at(truth), seed=int(random.integers(2**32)), **experiment).answers
-    return truth.vector, fit(model.with_answers(answers), seed=seed, **fitting).model.values.vector
+    study = simulate(model.at(truth), seed=int(random.integers(2**32)), **experiment)
+    return truth.vector, fit(model.against(study), seed=seed, **fitting).model.values.vector

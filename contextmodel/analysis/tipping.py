@@ -1,6 +1,7 @@
 """Tipping points: the values at which one parameter changes an item's designation."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,8 +43,9 @@ def tipping_points(
     return pd.DataFrame(rows, columns=COLUMNS).astype({"value": float})
 
 
-def in_words(item: str, below: str, above: str, value: float) -> str:
-    return f"{item} turns from {below} to {above} at {value:.3g}"
+def in_words(point: Any) -> str:
+    """A row of the table as a phrase."""
+    return f"{point.item} turns from {point.below} to {point.above} at {point.value:.3g}"
 
 
 def _changes(leading: Leaders) -> Iterator[tuple[int, Leaders, Leaders]]:

@@ -112,7 +112,7 @@ def cross_validate(
     items = np.flatnonzero(observed.scored.any(axis=1))
     if len(items) < 2:
         raise StudyError("Cross-validation needs responses to two items or more.")
-    bare = model.with_answers(None)
+    bare = model.against(model.study.changed(answers=None))
     space = Space([bare], free)
     points = starting_points(space, space.defaults(), starts, seed)
     work = partial(_predict_left_out, space, observed, loss, points)

@@ -15,6 +15,7 @@ MATCH = -1
 FLOOR = 1e-9
 # Stands for log 0, which would give NaN when multiplied by 0.
 _LOG_ZERO = -1e30
+_MOST_PAIRS = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,11 @@ class ContextModel(Model):
         found = [np.unique(column[~np.isnan(column)]) for column in values.T]
         dimension = np.repeat(np.arange(len(found)), list(map(len, found)))
         value = np.concatenate(found)
+        if len(value) * max(len(values), len(self.study.design.exemplars)) > _MOST_PAIRS:
+            raise ValueError(
+                f"The {self.title.lower()} takes values as names, and this study has "
+                f"{len(value):,} of them. For measurements, use the GCM."
+            )
         return Features(dimension, value, (values[:, dimension] == value).astype(float))
 
     def _mismatches(self) -> NDArray[np.intp]:

@@ -55,7 +55,9 @@ def build_model(
 
 def option_defaults(model_class: type[Model]) -> dict[str, Any]:
     arguments = inspect.signature(model_class.__init__).parameters.values()
-    return {arg.name: arg.default for arg in arguments if arg.default is not arg.empty}
+    own = {arg.name: arg.default for arg in arguments if arg.default is not arg.empty}
+    passes_on = any(arg.kind is arg.VAR_KEYWORD for arg in arguments)
+    return option_defaults(model_class.__mro__[1]) | own if passes_on else own
 
 
 def switched(model: Model, model_class: type[Model]) -> Model:
@@ -64,8 +66,8 @@ def switched(model: Model, model_class: type[Model]) -> Model:
     return model_class(model.study, **{k: v for k, v in model.options.items() if k in takes})
 
 
-def named_rivals(model: Model, rivals: Rivals) -> dict[str, Model]:
-    """Models or model classes, on this model's study, each under a name of its own."""
+def rival_names(model: Model, rivals: Rivals) -> dict[str, Rival]:
+    """Each rival under a name that neither this model nor a built-in one has."""
     entries = rivals.items() if isinstance(rivals, Mapping) else [(r.title, r) for r in rivals]
     taken, named = {model.title, *(kind.title for kind in KINDS.values())}, {}
     for title, rival in entries:
@@ -73,9 +75,16 @@ def named_rivals(model: Model, rivals: Rivals) -> dict[str, Model]:
         while name in taken or name in named:
             number += 1
             name = f"{title} ({number})"
-        is_class = isinstance(rival, type)
-        named[name] = switched(model, rival) if is_class else rival.with_study(model.study)  # type: ignore[arg-type, call-arg]
+        named[name] = rival
     return named
+
+
+def named_rivals(model: Model, rivals: Rivals) -> dict[str, Model]:
+    """Models or model classes, as models on this model's study."""
+    return {
+        name: rival.with_study(model.study) if isinstance(rival, Model) else switched(model, rival)
+        for name, rival in rival_names(model, rivals).items()
+    }
 
 
 def load_model(source: Source, *, model: type[Model] | None = None, **options: Any) -> Model:

@@ -1,7 +1,7 @@
 """What every model shares. A theory declares its parameters and says how similar items are."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
 from typing import Any, ClassVar, Self, TypeVar
@@ -17,7 +17,6 @@ from contextmodel.models.working import Working, figure
 from contextmodel.studies import cells
 from contextmodel.studies.design import Matrix, Stimuli
 from contextmodel.studies.errors import listing
-from contextmodel.studies.responses import Responses
 from contextmodel.studies.study import Study
 
 # From a loss's gradient over the memberships to its gradient over each group of parameters.
@@ -144,23 +143,25 @@ class Model:
 
     def with_study(self, study: Study, **options: Any) -> Self:
         """This model on another study or with other options, keeping the values that were set."""
-        model = self._built_on(study, **options)
-        changes = {}
-        for group in self.declaration.groups:
-            names = self.declaration.expand(group)
-            whole = self.declaration[names[0]].sums_to_one
-            if whole and set(names) != {p.name for p in model.declaration if p.group == group}:
-                continue
-            moved = [name for name in names if self.values[name] != self.declaration[name].value]
-            for name in names if whole and moved else moved:
-                if name in model.declaration.names:
-                    changes[name] = self.values[name]
-        return model.with_params(changes)
+        moved = [p.name for p in self.declaration if self.values[p.name] != p.value]
+        return self._built_on(study, **options).with_values_of(self, moved)
 
-    def with_answers(self, answers: Responses | None) -> Self:
-        """This model against other answers to the same items and columns."""
+    def with_values_of(self, other: "Model", names: Sequence[str] | None = None) -> Self:
+        """This model with another's values, where it has a like parameter or a like whole set."""
+        mine, theirs, changes = self.declaration, other.declaration, {}
+        for name in theirs.names if names is None else names:
+            if name in mine.places and mine[name].low <= other.values[name] <= mine[name].high:
+                group = mine[name].group
+                if not mine[name].sums_to_one:
+                    changes[name] = other.values[name]
+                elif set(members := mine.expand(group)) == set(theirs.expand(group)):
+                    changes |= {member: other.values[member] for member in members}
+        return self.with_params(changes)
+
+    def against(self, study: Study) -> Self:
+        """This model on a study that differs from its own only in the responses."""
         model = self.at(self.values)
-        model.study = self.study.changed(answers=answers)
+        model.study = study
         return model
 
     def _built_on(self, study: Study, **options: Any) -> Self:

@@ -68,11 +68,13 @@ def to_zip(study: Study, model: Mapping[str, Any] | None = None) -> bytes:
     return buffer.getvalue()
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes, private: bool = False) -> None:
     """Replace a file only once all of the new one is on disk."""
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
         with draft.open("xb") as file:
+            if private:
+                draft.chmod(0o600)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

@@ -1,0 +1,3 @@
+from contextmodel.cli import main
+
+raise SystemExit(main())

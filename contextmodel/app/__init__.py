@@ -1,0 +1,1 @@
+"""The widget: one state, and one file for each panel."""

@@ -1,0 +1,1 @@
+"""Each panel turns the state into what its template shows, and answers its own actions."""

@@ -1,0 +1,128 @@
+"""The sidebar: sliders with their locks and tipping marks, and the model's options."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import pandas as pd
+
+from contextmodel.analysis.losses import choose_loss, possible_losses
+from contextmodel.analysis.tipping import in_words, tipping_points
+from contextmodel.app.jobs import Task
+from contextmodel.app.session import Panel, Session
+from contextmodel.app.sliders import Sliders, is_live
+from contextmodel.models.conjunctions import RULES, spell_rule
+from contextmodel.models.distance import DECAYS, DISTANCES
+from contextmodel.models.files import option_defaults
+from contextmodel.models.model import Model
+from contextmodel.models.parameters import Parameter
+
+LOSS_NAMES = {
+    "max_abs": "largest gap",
+    "mean_abs": "mean gap",
+    "sse": "squared gaps",
+    "nll": "likelihood",
+}
+_CHOICES = {"conjunction": RULES, "distance": DISTANCES, "decay": DECAYS}
+_MOST_MARKS = 40
+
+
+def is_small(model: Model) -> bool:
+    """Whether analyses are quick enough to start without being asked for."""
+    study = model.study
+    pairs = len(study.items) * len(study.design.exemplars)
+    return pairs <= 2_000 and len(model.declaration.names) <= 24 and len(study.items) <= 40
+
+
+@dataclass(frozen=True)
+class Row:
+    parameter: Parameter
+    slider_id: str
+    locked: bool
+    marks: list[tuple[float, str]]  # how far along the slider, and what happens there
+
+
+class Controls(Panel):
+    def __init__(self, session: Session, sliders: Sliders) -> None:
+        super().__init__(session)
+        self._sliders = sliders
+
+    def shown(self) -> list[str]:
+        names, wanted = self.state.model.declaration.names, self.session.controls
+        return [name for name in names if wanted is None or name in wanted]
+
+    def context(self) -> dict[str, Any]:
+        setting, model, job = self.state.setting, self.state.model, self.session.job("tipping")
+        rows = [self._row(name, job.result if job else None) for name in self._sliders.by_name]
+        options = self._options()
+        study = model.study
+        return {
+            "groups": [list(group) for _, group in groupby(rows, lambda row: row.parameter.group)],
+            "marked": any(row.marks for row in rows),
+            "live": is_live(model),
+            "options": options,
+            "choices": _CHOICES,
+            "rule": spell_rule(model.conjunction, ["A", "B"], "rest"),
+            "tick_box_after": self._tick_box_place() if "weigh_conjunctions" in options else None,
+            "losses": {n: LOSS_NAMES[n] for n in possible_losses(study)} if study.answers else {},
+            "loss": self._loss(setting.loss),
+        }
+
+    def _loss(self, loss: str | None) -> str | None:
+        return choose_loss(self.state.study, loss) if self.state.study.answers else None
+
+    def _row(self, name: str, tipping: pd.DataFrame | None) -> Row:
+        slider = self._sliders.by_name[name]
+        points = [] if tipping is None else tipping[tipping["parameter"] == name]
+        marks: dict[float, list[str]] = {}
+        for point in points.itertuples() if len(points) else ():  # type: ignore[union-attr]
+            along = round((point.value - slider.min) / (slider.max - slider.min), 3)
+            marks.setdefault(along, []).append(in_words(point))
+        listed = [(along, "\n".join(words[:8])) for along, words in marks.items() if 0 <= along <= 1]
+        return Row(
+            self.state.model.declaration[name],
+            slider.model_id,
+            name in self.state.setting.locked,
+            listed[:: 1 + len(listed) // _MOST_MARKS],
+        )
+
+    def _options(self) -> dict[str, Any]:
+        """The options that this model takes and that matter on this study, with their values."""
+        model, study, wanted = self.state.model, self.state.study, self.session.controls
+        options = option_defaults(type(model)) | model.options
+        matters = {
+            "conjunction": bool(study.conjunctions) and (wanted is None or "conjunction" in wanted),
+            "weigh_conjunctions": (study.design.labels.sum(axis=1) > 1).any(),
+            "distance": wanted is None,
+            "decay": wanted is None,
+        }
+        return {name: value for name, value in options.items() if matters.get(name)}
+
+    def _tick_box_place(self) -> str | None:
+        """The weight that the tick box brings to life, or else the last one."""
+        model = self.state.model
+        weights = [name for name in self._sliders.by_name if model.declaration[name].group == "w"]
+        off, on = (model.with_study(model.study, weigh_conjunctions=b) for b in (False, True))
+        woken = [n for n in weights if off.declaration[n].inert and not on.declaration[n].inert]
+        return next(iter(woken + weights[::-1]), None)
+
+    def on_option(self, name: str, value: str | bool) -> None:
+        if name not in self._options():
+            raise ValueError(f"This model has no option {name}.")
+        model = self.state.model
+        self.state.change(model=model.with_study(model.study, **{name: value}))
+
+    def on_lock(self, name: str) -> None:
+        self.state.change(locked=self.state.setting.locked ^ {name})
+
+    def on_loss(self, loss: str) -> None:
+        self.state.change(loss=self._loss(loss))
+
+    def task_tipping(self) -> Task:
+        model = self.state.model
+        key = model.declaration, model.values.vector.tolist()
+        return Task(key, lambda report: tipping_points(model, progress=report))
+
+    def settle(self) -> None:
+        if is_small(self.state.model) and self.session.job("tipping") is None:
+            self.session.start("tipping")

@@ -1,0 +1,77 @@
+"""The Take part tab. The browser keeps a participant's record, and resends it until acknowledged."""
+
+from typing import Any
+
+from contextmodel.app.panels.responses import Responses
+from contextmodel.app.session import Panel, Session
+from contextmodel.plots.scatter import scatter
+from contextmodel.studies.write import to_csv
+
+
+class TakePart(Panel):
+    title = "Take part"
+
+    def __init__(self, session: Session, responses: Responses) -> None:
+        super().__init__(session)
+        self._responses = responses
+
+    @property
+    def _finished(self) -> bool:
+        sitting = self._responses.sitting
+        return sitting is not None and sitting.finished
+
+    @property
+    def has_sliders(self) -> bool:
+        return self._finished
+
+    def _key(self) -> str:
+        """Where the browser keeps its record: apart for each experiment, and for each class."""
+        experiment, classroom = self._responses.experiment, self._responses.classroom
+        if experiment.obstacle or self.session.parts:
+            return ""
+        return experiment.fingerprint + (f"-{classroom.settings['id']}" if classroom else "")
+
+    def page_context(self) -> dict[str, Any]:
+        taking = self.session.tab == "take-part" and not self._finished and bool(self._key())
+        absorbed = taking and bool(self._responses.sitting or self._responses.classroom)
+        return {"record_key": self._key(), "taking": taking, "absorbed": absorbed}
+
+    def context(self) -> dict[str, Any]:
+        setting, responses = self.state.setting, self._responses
+        shown = self._finished and setting.score
+        return {
+            "experiment": responses.experiment,
+            "sitting": responses.sitting,
+            "in_class": responses.classroom is not None,
+            "score": setting.score,
+            "scatter": shown and scatter(self.state.study, setting.grid),
+            "key": self._key(),
+        }
+
+    def on_record(self, key: str, record: dict[str, Any]) -> None:
+        if key != self._key():
+            return
+        responses, experiment = self._responses, self._responses.experiment
+        sitting = experiment.sitting(record)
+        if responses.classroom and sitting.answers:
+            responses.classroom.add(sitting.answers)
+        responses.sittings[experiment.fingerprint] = sitting
+        order = [sitting.practice, sitting.test]
+        receipt = {"key": key, "id": sitting.participant, "step": sitting.step, "order": order}
+        self.session.reply({"kind": "receipt", **receipt}, None)
+
+    def on_forget(self) -> None:
+        """Make way for the next person at this computer. A class keeps what it was sent."""
+        self._responses.on_whose("study")
+        self._responses.sittings.pop(self._responses.experiment.fingerprint, None)
+
+    def on_my_responses(self) -> None:
+        if sitting := self._responses.sitting:
+            table = self._responses.experiment.table(sitting.answers)
+            # Part of the id tells classmates' files apart, without letting anyone answer as this one.
+            table["participant"] = f"p-{sitting.participant[:8]}"
+            self.session.download("responses.csv", to_csv(table).encode("utf-8-sig"))
+
+    def settle(self) -> None:
+        if self.session.tab == "take-part" and self._finished and self.state.setting.whose != "mine":
+            self._responses.on_whose("mine")

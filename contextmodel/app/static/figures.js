@@ -1,0 +1,86 @@
+// Draws the plotly figure in each element's data-figure. Python decides all that is in it.
+
+const PLOT_CONFIG = { displayModeBar: false, doubleClick: false, typesetMath: false };
+
+// The dashboard's page loads plotly.js itself. Elsewhere the kernel sends it, once per page.
+function loadPlotly(send) {
+  window.contextmodelPlotly ??= {};
+  const shared = window.contextmodelPlotly;
+  shared.ready ??= new Promise((resolve) => (shared.resolve = resolve));
+  if (!shared.provided) send("plotly");
+  return shared.ready;
+}
+
+async function receivePlotly(gzipped) {
+  const shared = window.contextmodelPlotly;
+  if (shared.provided) return;
+  shared.provided = true;
+  const source = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const parts = ["const module = { exports: {} }, define = undefined;", await new Response(source).blob(), "\nexport default module.exports;"];
+  const address = URL.createObjectURL(new Blob(parts, { type: "text/javascript" }));
+  shared.resolve((await import(address)).default);
+  URL.revokeObjectURL(address);
+}
+
+class Figures {
+  constructor(root, send, Plotly) {
+    Object.assign(this, { root, send, Plotly, drawn: new Map() });
+    this.sizes = new ResizeObserver((entries) => {
+      for (const { target, contentRect } of entries) {
+        const last = this.drawn.get(target);
+        if (last) this.drawOne(target, { ...last, width: contentRect.width, height: contentRect.height });
+      }
+    });
+  }
+
+  draw(dark) {
+    for (const place of this.drawn.keys()) {
+      if (!this.root.contains(place)) this.forget(place);
+    }
+    for (const place of this.root.querySelectorAll("[data-figure]")) {
+      let last = this.drawn.get(place);
+      if (!last) {
+        const { width, height } = place.getBoundingClientRect();
+        last = { width, height };
+        this.sizes.observe(place);
+      }
+      this.drawOne(place, { ...last, json: place.dataset.figure, dark });
+    }
+  }
+
+  drawOne(place, wanted) {
+    const last = this.drawn.get(place);
+    this.drawn.set(place, wanted);
+    const { json, dark, width, height } = wanted;
+    const sameFrame = last && last.dark === dark && last.width === width && last.height === height;
+    if (!width || !height || (sameFrame && last.json === json)) return;
+    const { data, layout } = JSON.parse(dark ? json.replace(/#[0-9a-f]{6}/g, (colour) => DARK[colour] ?? colour) : json);
+    const first = !place.on;
+    this.Plotly.react(place, data, { ...layout, width, height }, PLOT_CONFIG);
+    if (first) place.on("plotly_click", ({ points }) => this.clicked(place, points[0]));
+  }
+
+  clicked(place, point) {
+    const action = place.dataset.click;
+    if (action === "jump") this.send("jump", point.x, point.y);
+    else if (action && point.customdata) this.send("select", ...point.customdata);
+    else if (action === "select") this.send("select", point.y, point.x);
+  }
+
+  // Pictures are always light, as they go into papers and slides.
+  savePicture(place, format) {
+    const { width, height } = this.drawn.get(place);
+    const options = { format, width, height, scale: format === "png" ? 3 : 1, filename: place.dataset.keep };
+    this.Plotly.downloadImage({ ...JSON.parse(place.dataset.figure), config: PLOT_CONFIG }, options);
+  }
+
+  forget(place) {
+    this.sizes.unobserve(place);
+    this.drawn.delete(place);
+    this.Plotly.purge(place);
+  }
+
+  close() {
+    for (const place of this.drawn.keys()) this.forget(place);
+  }
+}

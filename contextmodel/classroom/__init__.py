@@ -1,0 +1,1 @@
+"""The order of trials, and a class's shared ratings."""

@@ -1,0 +1,202 @@
+"""The `contextmodel` command. Each command imports what it needs, so that --help is instant."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import contextmodel as cm
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Options = argparse.Namespace
+_STUDY_HELP = "a bundled study's name, or a folder, zip or workbook"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    if not given or (given[0].startswith("-") and given[0] not in ("-h", "--help")):
+        given.insert(0, "serve")
+    options = _parser().parse_args(given)
+    try:
+        options.run(options)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ValueError, OSError) as error:
+        print(f"contextmodel: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="contextmodel", description=cm.__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Callable[[Options], None]) -> argparse.ArgumentParser:
+        one = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
+        one.set_defaults(run=run)
+        return one
+
+    serving, notebooks, *analyses, exporting = map(command, (serve, lab, predict, fit, report, export))
+    _, fitting, reporting = analyses
+    for one in (serving, *analyses):
+        one.add_argument("study", nargs="?" if one is serving else None, help=_STUDY_HELP)
+        _add_study_options(one)
+    for one in (serving, notebooks):
+        one.add_argument("--port", type=_within(0, 65535), metavar="N")
+        one.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    for one in (fitting, reporting):
+        one.add_argument("--loss", help="max_abs, mean_abs, sse or nll")
+        one.add_argument("--free", nargs="+", metavar="NAME", help="parameters or groups to fit")
+        one.add_argument("--seed", type=_within(0, 2**63), default=0, metavar="N")
+        one.add_argument("--jobs", type=int, metavar="N", help="processes to use; -1 for all cores")
+
+    serving.add_argument("--class", dest="class_file", type=Path, metavar="FILE", help="keep a class's answers here")
+    serving.add_argument("--host", help="listen here, such as 0.0.0.0, and show a join link")
+    serving.add_argument("--no-token", action="store_true", help="let in anyone who can reach --host")
+    serving.add_argument("--max-visitors", type=_within(1, 10_000), default=50, metavar="N", help="default 50")
+    notebooks.add_argument("folder", nargs="?", type=Path, default=Path("contextmodel-lab"))
+    fitting.add_argument("--starts", type=_within(1, 10**6), default=8, metavar="N")
+    fitting.add_argument("--by", choices=["participant"], help="fit each one; prints CSV")
+    fitting.add_argument("--save", type=Path, metavar="FILE.zip", help="save the fitted model")
+    reporting.add_argument("-o", "--output", type=Path, metavar="FILE.html")
+    exporting.add_argument("class_file", type=Path, metavar="FILE")
+    exporting.add_argument("-o", "--output", type=Path, metavar="FILE.zip")
+    return parser
+
+
+def _add_study_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the model and the data")
+    group.add_argument("--model", choices=["context", "frequency", "gcm", "prototype"])
+    group.add_argument("--responses", nargs="+", metavar="PATH", help="use these responses")
+    group.add_argument("--values", choices=["rating", "count", "proportion"], help="what bare numbers are")
+    group.add_argument("--scale", nargs=2, type=float, metavar=("LOW", "HIGH"))
+    pairs = {
+        "--set": ("NAME=VALUE", "a parameter's value, as 's[D3]=0.37'"),
+        "--column": ("ROLE=HEADER", "name a column, as item=image or response=key"),
+        "--category": ("KEY=CATEGORY", "what a response key stands for, as f=A"),
+        "--where": ("HEADER=VALUE", "the rows to keep, as phase=test"),
+    }
+    for flag, (form, text) in pairs.items():
+        group.add_argument(flag, type=_pair, action="append", default=[], metavar=form, help=text)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f'"{text}" has no equals sign')
+    return name, value
+
+
+def _within(low: int, high: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"{text} is not from {low} to {high}")
+        return int(text)
+
+    return number
+
+
+def _model(options: Options) -> "cm.Model":
+    from contextmodel.models.files import KINDS, switched
+    from contextmodel.studies.cells import number
+
+    reading: dict[str, Any] = {
+        "columns": dict(options.column) or None,
+        "categories": dict(options.category) or None,
+        "where": dict(options.where) or None,
+        "values": options.values,
+        "scale": options.scale,
+    }
+    model = cm.load_model(options.study or "diseases", **({} if options.responses else reading))
+    if options.responses:
+        responses = options.responses[0] if len(options.responses) == 1 else options.responses
+        model = model.with_study(model.study.with_responses(responses, **reading))
+    if options.model and options.model != model.kind:
+        model = switched(model, KINDS[options.model]).with_values_of(model)
+    for note in model.study.notes:
+        print(note, file=sys.stderr)
+    values = {name: text if number(text) is None else number(text) for name, text in options.set}
+    return model.with_params(values)
+
+
+def _print_csv(table: "pd.DataFrame") -> None:
+    from contextmodel.studies.write import to_csv
+
+    sys.stdout.write(to_csv(table.reset_index(allow_duplicates=True)))
+
+
+def _unused(path: Path) -> Path:
+    """A name that we chose must not replace a file; one that the user gave may."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in range(2, sys.maxsize))
+    return next(name for name in numbered if not name.exists()) if path.exists() else path
+
+
+def serve(options: Options) -> None:
+    """open the dashboard (the default command)"""
+    from contextmodel.server import serve as server
+
+    chosen = options.study or options.model or options.responses or options.set
+    server.serve(
+        _model(options) if chosen else None,
+        host=options.host,
+        port=options.port,
+        browser=not options.no_browser,
+        class_path=options.class_file,
+        token=not options.no_token,
+        max_visitors=options.max_visitors,
+    )
+
+
+def lab(options: Options) -> None:
+    """copy the app and the lessons to a folder, and open JupyterLab there"""
+    from contextmodel.server import lab as server
+
+    server.lab(options.folder, options.port, not options.no_browser)
+
+
+def predict(options: Options) -> None:
+    """print the memberships as CSV"""
+    _print_csv(_model(options).predict())
+
+
+def fit(options: Options) -> None:
+    """fit the model to the responses"""
+    if options.by and options.save:
+        raise ValueError("--save keeps one model, and --by fits many. Give one of them.")
+    settings = {name: getattr(options, name) for name in ("loss", "free", "by", "starts", "seed")}
+    result = cm.fit(_model(options), n_jobs=options.jobs, **settings)
+    if options.by:
+        _print_csv(result)
+        return
+    print(result)
+    if options.save:
+        print(f"Saved {cm.save(result.model, options.save)}", file=sys.stderr)
+
+
+def report(options: Options) -> None:
+    """write a self-contained HTML report"""
+    model = _model(options)
+    path = options.output or _unused(Path(f"{Path(options.study).resolve().stem}-report.html"))
+    settings = {name: getattr(options, name) for name in ("loss", "free", "seed")}
+    print(cm.report(model, path, n_jobs=options.jobs, **settings))
+
+
+def export(options: Options) -> None:
+    """write a class's answers as a study"""
+    from contextmodel.classroom.store import ClassFile
+
+    classroom = ClassFile(options.class_file)
+    model = cm.load_model(classroom.saved_study)
+    study = classroom.answered(model.study)
+    if study.answers is None:
+        raise ValueError(f"{options.class_file} holds no answers yet.")
+    path = options.output or _unused(options.class_file.with_suffix(".zip"))
+    if path.resolve() == classroom.path:
+        raise ValueError(f"{path} is the class file itself. Give another name with -o.")
+    print(cm.save(model.against(study), path))

@@ -1,0 +1,77 @@
+"""The model against the participants, a point for each cell."""
+
+import numpy as np
+
+from contextmodel.models import scoring
+from contextmodel.plots import style
+from contextmodel.plots.heatmap import Cell
+from contextmodel.plots.style import Figure, numbers, plain
+from contextmodel.studies.design import Matrix
+from contextmodel.studies.study import Study
+
+# Past this many cells the crowd is drawn as a density, and only the worst misses as points.
+MOST_POINTS, _WORST, _BINS = 500, 60, 50
+
+
+def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
+    observed, (low, high) = study.observed, study.units
+    model, people = scoring.expected(grid, observed), observed.values
+    errors = study.answers.standard_errors if study.answers else None
+    rows, columns = np.nonzero(observed.scored)
+    traces = [style.line([low, high], [low, high], dash="dot")]
+    if len(rows) > MOST_POINTS:
+        x, y = model[rows, columns], people[rows, columns]
+        traces.insert(0, _density(x, y, low, high))
+        worst = np.sort(np.argpartition(-np.nan_to_num(np.abs(x - y)), _WORST)[:_WORST])
+        rows, columns, errors = rows[worst], columns[worst], None
+
+    single = columns < len(study.categories)
+    kinds = [("one category", "circle", style.ACCENT, single), ("conjunction", "diamond", style.SECOND, ~single)]
+    items, names = study.items, study.columns
+    for name, symbol, colour, chosen in kinds:
+        if not chosen.any():
+            continue
+        cells = rows[chosen], columns[chosen]
+        listed = np.column_stack(cells).tolist()
+        trace = style.points(
+            model[cells],
+            people[cells],
+            [f"{plain(items[row])} in {plain(names[column])}" for row, column in listed],
+            name=name,
+            customdata=listed,
+            marker={"symbol": symbol, "color": colour, "size": 9 if len(rows) < _WORST else 6},
+        )
+        if errors is not None:
+            bars = {"color": colour, "thickness": 1, "width": 0}
+            trace["error_y"] = {"array": numbers(errors[cells]), **bars}
+        traces.append(trace)
+    if selected and selected[1] < people.shape[1] and observed.scored[selected]:
+        traces.append(style.ring([model[selected]], [people[selected]]))
+
+    what, limits = style.response_name(study), style.padded(low, high)
+    whose = "Simulated participants’" if study.simulated else "Participants’"
+    return style.figure(
+        traces,
+        showlegend=not single.all(),
+        legend={"x": 0.02, "y": 0.99, "font": {"color": style.MUTED}, "itemclick": False,
+                "itemdoubleclick": False, "bgcolor": "rgba(0,0,0,0)"},
+        xaxis=style.axis(f"Model’s {what}", range=limits),
+        yaxis=style.axis(f"{whose} {what}", range=limits),
+    )  # fmt: skip
+
+
+def _density(x: Matrix, y: Matrix, low: float, high: float) -> Figure:
+    step = (high - low) / _BINS
+    defined = ~np.isnan(x)
+    across, up = (np.clip((v[defined] - low) // step, 0, _BINS - 1).astype(int) for v in (x, y))
+    counts = np.bincount(up * _BINS + across, minlength=_BINS**2).reshape(_BINS, _BINS)
+    return {
+        "type": "heatmap",
+        "z": numbers(np.log10(np.where(counts > 0, counts, np.nan)), 2),
+        **{"x0": low + step / 2, "dx": step, "y0": low + step / 2, "dy": step},
+        "zmin": -0.7,
+        "zmax": 2.5,
+        "colorscale": style.SEQUENTIAL,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }

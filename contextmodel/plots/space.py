@@ -1,0 +1,72 @@
+"""The stimulus space of two continuous dimensions, over the membership surface."""
+
+import numpy as np
+
+from contextmodel.models.model import Model
+from contextmodel.plots import style
+from contextmodel.plots.style import Figure, numbers, plain
+from contextmodel.studies.design import Matrix, Stimuli
+from contextmodel.studies.study import Study
+
+_STEPS, _MOST_ITEMS = 32, 400
+
+
+def has_space(study: Study) -> bool:
+    design = study.design
+    flat = len(design.dimensions) == 2 and not design.nominal.any()
+    return flat and len(design.exemplars) + len(study.items) <= _MOST_ITEMS and study.continuous
+
+
+def _axes(study: Study) -> list[Matrix]:
+    values = np.vstack([study.design.exemplars.values, study.test_items.values])
+    ends = zip(np.fmin.reduce(values), np.fmax.reduce(values), strict=True)
+    return [np.linspace(*style.padded(low, high, 0.1), _STEPS) for low, high in ends]  # type: ignore[call-overload]
+
+
+def surface_model(model: Model) -> Model:
+    """The model on a lattice of items across the space. Keep it, and move only its values."""
+    lattice = np.stack(np.meshgrid(*_axes(model.study)), axis=-1).reshape(-1, 2)
+    return model.on_items(Stimuli(tuple(map(str, range(len(lattice)))), lattice))
+
+
+def space(study: Study, surface: Model, column: int = 0) -> Figure:
+    design, (xs, ys) = study.design, _axes(study)
+    traces = [
+        {
+            "type": "heatmap",
+            **{"x0": xs[0], "dx": xs[1] - xs[0], "y0": ys[0], "dy": ys[1] - ys[0]},
+            "z": numbers(surface.grid()[:, column].reshape(_STEPS, _STEPS), 3),
+            "zmin": 0,
+            "zmax": 1,
+            "zsmooth": "fast",
+            "colorscale": style.SEQUENTIAL,
+            "colorbar": style.colour_bar(plain(study.columns[column], 10)),
+            "hoverinfo": "skip",
+        }
+    ]
+    spelled, edge = np.array(design.spelled_labels), {"color": style.INK, "width": 1.2}
+    for number, label in enumerate(dict.fromkeys(design.spelled_labels)):
+        rows = np.flatnonzero(spelled == label)
+        symbol = style.SYMBOLS[number % len(style.SYMBOLS)]
+        traces.append(
+            style.points(
+                *design.exemplars.values[rows].T,
+                hover=[f"exemplar {plain(design.exemplars.names[row])}" for row in rows],
+                name=plain(label, 20),
+                marker={"symbol": symbol, "size": 15, "color": style.PAPER, "line": edge},
+            )
+        )
+    traces.append(
+        style.points(
+            *study.test_items.values.T,
+            hover=list(map(plain, study.items)),
+            name="test item",
+            customdata=[[row, column] for row in range(len(study.items))],
+            marker={"size": 7, "color": style.SECOND, "line": {"color": style.PAPER, "width": 1}},
+        )
+    )
+    across, up = (
+        style.axis(plain(name), range=[steps[0], steps[-1]], showgrid=False)
+        for name, steps in zip(study.dimensions, (xs, ys), strict=True)
+    )
+    return style.figure(traces, top=30, showlegend=True, xaxis=across, yaxis=up)

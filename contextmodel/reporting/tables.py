@@ -1,0 +1,53 @@
+"""A model's results as flat tables, ready for a spreadsheet."""
+
+import numpy as np
+import pandas as pd
+
+from contextmodel.models.model import Model
+from contextmodel.models.scoring import MEASURES
+
+
+def cell_table(model: Model) -> pd.DataFrame:
+    """A row for each item and category: the membership and, in their units, model and people."""
+    study, grid = model.study, model.grid()
+    index = pd.MultiIndex.from_product([study.items, study.columns], names=["item", "category"])
+    table = pd.DataFrame({"membership": grid.ravel()}, index)
+    if study.answers is None:
+        return table.reset_index()
+    compared = {
+        "predicted": model.expected(),
+        "observed": study.observed.values,
+        "standard_error": study.answers.standard_errors,
+    }
+    for name, values in compared.items():
+        if values is not None:
+            unscored = [(0, 0), (0, grid.shape[1] - values.shape[1])]
+            table[name] = np.pad(values, unscored, constant_values=np.nan).ravel()
+    return study.marked(table.reset_index())
+
+
+def result_tables(model: Model) -> dict[str, pd.DataFrame]:
+    study = model.study
+    memberships = pd.concat([model.predict(), model.designations()], axis=1)
+    about = {"study": study.title, "source": study.source, "responses": study.provenance}
+    about |= {"model": model.title, **{name: str(value) for name, value in model.options.items()}}
+    tables = {
+        "memberships": memberships.reset_index(allow_duplicates=True),
+        "cells": cell_table(model),
+        "parameters": model.params.reset_index(),
+        "about": pd.DataFrame(about.items(), columns=["name", "value"]),
+    }
+    if study.answers:
+        score = model.score()
+        rows = [(name, getattr(score, name), score.undefined.get(name, "")) for name in MEASURES]
+        tables["score"] = study.marked(pd.DataFrame(rows, columns=["measure", "value", "undefined"]))
+    return tables
+
+
+def template(model: Model) -> pd.DataFrame:
+    """An empty sheet of responses, with this study's items and categories."""
+    study = model.study
+    if study.rated:
+        return pd.DataFrame({"item": study.items}).reindex(columns=["item", *study.columns])
+    cells = pd.MultiIndex.from_product([study.items, study.categories], names=["item", "category"])
+    return cells.to_frame(index=False).assign(count=np.nan)

@@ -1,0 +1,1 @@
+"""How voila and JupyterLab are started."""

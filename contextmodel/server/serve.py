@@ -1,0 +1,128 @@
+"""`contextmodel serve`: the dashboard, for one person or for a class."""
+
+import errno
+import ipaddress
+import os
+import secrets
+import shutil
+import socket
+import tempfile
+import threading
+import webbrowser
+from pathlib import Path
+from urllib.parse import urlencode
+
+from tornado.netutil import bind_sockets
+
+from contextmodel.classroom.experiment import Experiment
+from contextmodel.classroom.store import ClassFile
+from contextmodel.models.files import describe_model, load_model, save
+from contextmodel.models.model import Model
+from contextmodel.resources import NOTEBOOK
+from contextmodel.server.forking import warm_up
+from contextmodel.studies.errors import StudyError
+from contextmodel.studies.write import to_zip, write_whole
+
+USUAL_PORT = 8866
+
+
+def serve(
+    model: Model | None,
+    *,
+    host: str | None,
+    port: int | None,
+    browser: bool,
+    class_path: Path | None,
+    token: bool,
+    max_visitors: int,
+) -> None:
+    """Serve `model`; or else the class's own, or the default."""
+    classroom = None
+    if class_path:
+        classroom = _open_class(class_path, model or load_model("diseases"), named=model is not None)
+        model = model or load_model(classroom.saved_study)
+    warm_up()
+    from contextmodel.server.dashboard import Dashboard
+
+    settings = classroom.settings if classroom else {}
+    address = host or "localhost"
+    sockets = _bind(address, settings.get("port") if port is None else port)
+    port = sockets[0].getsockname()[1]
+    shared = not all(ipaddress.ip_address(one.getsockname()[0]).is_loopback for one in sockets)
+    secret = settings.get("token", secrets.token_hex(12)) if token and (shared or host) else ""
+
+    def link(name: str, **query: str) -> str:
+        fields = urlencode({**({"token": secret} if secret else {}), **query})
+        return f"http://{f'[{name}]' if ':' in name else name}:{port}/{'?' * bool(fields)}{fields}"
+
+    everywhere = address in ("0.0.0.0", "::")
+    own = link("localhost" if everywhere else address)
+    join = link(_network_name() if everywhere else address, tab="take-part") if host else ""
+
+    def announce() -> None:
+        print(f"The dashboard is at {own}\nPress Ctrl+C to stop it.", flush=True)
+        if join:
+            import segno
+
+            print(f"Others join at {join}", flush=True)
+            segno.make(join, error="l").terminal(compact=True, border=2)
+        if browser:
+            threading.Thread(target=webbrowser.open, args=(own,), daemon=True).start()
+
+    with tempfile.TemporaryDirectory(prefix="contextmodel-") as folder:
+        # The served folder holds the notebook alone, so there is no file of the user's to fetch.
+        notebook = Path(folder, "served", NOTEBOOK.name)
+        notebook.parent.mkdir()
+        shutil.copy(NOTEBOOK, notebook)
+        if model is not None:
+            os.environ["CONTEXTMODEL_STUDY"] = str(save(model, Path(folder, "study.zip")))
+        dashboard = Dashboard(notebook, address, secret, max_visitors)
+        if classroom:
+            classroom.remember("port", port)
+            dashboard.cookie_secret = settings["cookie_secret"]
+            os.environ.update(CONTEXTMODEL_CLASS=str(classroom.path), CONTEXTMODEL_JOIN=join)
+        dashboard.run(sockets, announce)
+
+
+def _open_class(path: Path, model: Model, named: bool) -> ClassFile:
+    experiment = Experiment(model.study)
+    if not path.exists():
+        if experiment.obstacle:
+            raise StudyError(f"A class cannot take this study. {experiment.obstacle}")
+        saved = to_zip(model.study, describe_model(model))
+        write_whole(path, ClassFile.blank(experiment, saved), private=True)
+    classroom = ClassFile(path)
+    if named and not classroom.is_of(experiment):
+        raise StudyError(
+            f"{path.name} holds a class's answers to another study. Leave the study out to go on "
+            "with that class, or give a new file name."
+        )
+    return classroom
+
+
+def _bind(host: str, port: int | None) -> list[socket.socket]:
+    """The port asked for, which links may depend on; or else the first free one from the usual."""
+    for candidate in range(USUAL_PORT, USUAL_PORT + 50) if port is None else [port]:
+        try:
+            return bind_sockets(candidate, host)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise OSError(f"Cannot listen on {host}: {error.strerror}. Check --host and --port.") from error
+    raise OSError(f"Port {candidate} is in use. Stop what is using it, or give another with --port.")
+
+
+def _network_name() -> str:
+    """This machine's address on its network, or failing that its name."""
+    import psutil
+
+    running = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    found = [
+        address.address
+        for name, addresses in psutil.net_if_addrs().items()
+        for address in addresses
+        if address.family == socket.AF_INET
+        and name in running
+        and not name.startswith(("lo", "docker", "br-", "veth", "virbr", "vEthernet", "utun"))
+        and not address.address.startswith(("127.", "169.254."))
+    ]
+    return found[0] if found else socket.gethostname()
