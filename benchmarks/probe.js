@@ -27,10 +27,10 @@ window.frames_seen = [];
     waiting.push(changed);
     afterPaint.port2.postMessage(0);
   }).observe(marker);
-  (function everyFrame() {
-    marker.style.width = `${(width = 3 - width)}px`;
-    if (!window.probe_off) requestAnimationFrame(everyFrame);
-  })();
+  const mutations = new MutationObserver(() => (marker.style.width = `${(width = (width % 500) + 1)}px`));
+  for (const part of document.querySelectorAll(".js-plotly-plot, .readout, .cm-r")) {
+    mutations.observe(part, { subtree: true, childList: true, attributes: true, characterData: true });
+  }
   addEventListener("keydown", (event) => (window.pressed_at = event.timeStamp), true);
 
   // Moves a slider's handle a little in every frame, to and fro, as a hand would.

@@ -51,7 +51,8 @@ class App(anywidget.AnyWidget):
     children = traitlets.Tuple().tag(sync=True, **ipywidgets.widget_serialization)
 
     def __init__(self, session: Session) -> None:
-        self.session, self._lock, self._revision = session, threading.RLock(), 0
+        self.session, self._lock = session, threading.RLock()
+        self._revision = 0  # makes the page differ after an action, even one that changed nothing
         session.jobs = Jobs(self._lock, self._show_progress, self._job_ended)
         self._sliders = Sliders(self._move)
         self._responses = Responses(session)
@@ -107,6 +108,7 @@ class App(anywidget.AnyWidget):
         """Do what a control on the page does."""
         if action not in ("settle", "record"):
             self.session.notice = None
+            self._revision += 1
         self._attempt(lambda: self._actions[action](*arguments))
 
     def _attempt(self, change: Callable[[], None]) -> None:
@@ -149,10 +151,15 @@ class App(anywidget.AnyWidget):
     def _job_ended(self, problem: str) -> None:
         if problem:
             self.session.notice = Notice(problem, error=True)
+        self._revision += 1
         self._attempt(lambda: None)
 
     def _show_progress(self) -> None:
-        self.progress = {name: job.fraction for name, job in self.session.jobs.running().items()}
+        self.progress = self._fractions()
+
+    def _fractions(self) -> dict[str, float]:
+        running = self.session.jobs.running()
+        return {name: job.fraction for name, job in running.items() if job.fraction}
 
     def _rendered_tab(self) -> str:
         session = self.session
@@ -162,7 +169,7 @@ class App(anywidget.AnyWidget):
         )
 
     def _rendered(self) -> dict[str, Any]:
-        session, self._revision = self.session, self._revision + 1
+        session = self.session
         self._sliders.show(self.model, self._controls.shown())
         page = TEMPLATES.get_template("page.html").render(
             self._header.context() | self._controls.context() | self._take_part.page_context(),
@@ -174,7 +181,7 @@ class App(anywidget.AnyWidget):
         return {
             "page": page,
             "panel": self._rendered_tab(),
-            "progress": {name: job.fraction for name, job in session.jobs.running().items()},
+            "progress": self._fractions(),
             "children": tuple(self._sliders.by_name.values()),
         }
 

@@ -43,7 +43,7 @@ class ContextModel(Model):
                 0.2,
                 label=name,
                 heading="Attention",
-                hint="s is what a mismatch leaves of similarity. Low s = high attention.",
+                hint="Low s = high attention: a mismatch costs more.",
                 floor=FLOOR,
                 inert="" if place in self._live else f"{name} tells no exemplars apart here.",
             )

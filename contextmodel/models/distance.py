@@ -209,7 +209,7 @@ def _shares(group: str, names: Sequence[str], units: Matrix, heading: str) -> li
             1 / len(names),
             label=name,
             heading=heading,
-            hint="Shares that sum to 1: raising one lowers the others.",
+            hint="Shares of 1: raising one lowers the rest.",
             sums_to_one=True,
             unit=float(unit),
             inert="" if len(names) > 1 else "It is the only one, so it is always 1.",

@@ -73,7 +73,7 @@ class FrequencyModel(ContextModel):
                 "With weigh_conjunctions, min_share must be above 0.5. "
                 "Otherwise A and B could each give an A&B exemplar a weight for one feature."
             )
-        self.weigh_conjunctions = weigh_conjunctions
+        self.weigh_conjunctions, self.min_share = weigh_conjunctions, min_share
         self.weights = derive_weights(study.design, min_share, min_exemplars)
 
     def parameters(self) -> list[Parameter]:
@@ -106,6 +106,14 @@ class FrequencyModel(ContextModel):
         for place, weight in enumerate(self.weights, start=len(self.study.dimensions)):
             used[self._has(weight)[:, None] & weighed[:, weight.category] & (used != MATCH)] = place
         return used
+
+    @prepared
+    def woken_by_conjunctions(self) -> list[str]:
+        """The weights that have an effect only with `weigh_conjunctions`."""
+        if self.min_share <= 0.5:
+            return []
+        off, on = (self._built_on(self.study, weigh_conjunctions=tick) for tick in (False, True))
+        return [p.name for p in off.declaration if p.inert and not on.declaration[p.name].inert]
 
     def _has(self, weight: Weight) -> NDArray[np.bool_]:
         return (self.features.dimension == weight.dimension) & (self.features.value == weight.value)

@@ -27,7 +27,7 @@ class GCM(DistanceModel):
             usual=(0, 5),
             free=False,
             heading="Response scaling",
-            hint="Above 1, choices are more decisive than the evidence.",
+            hint="The higher, the more decisive the choices.",
         )
         return [*super().parameters(), gamma]
 

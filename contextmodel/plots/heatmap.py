@@ -98,7 +98,7 @@ def _cells(
         textfont={
             "color": np.where(strong, style.PAPER, style.INK).tolist(),
             "weight": np.where(leading.ravel(), 700, 400).tolist(),
-            "size": 14 if len(study.items) < 10 and values.shape[1] < 8 else 12,
+            "size": 13 if len(study.items) < 10 and values.shape[1] < 8 else 12,
         },
     )
     return [bars, labels]

@@ -39,7 +39,7 @@ def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
             [f"{plain(items[row])} in {plain(names[column])}" for row, column in listed],
             name=name,
             customdata=listed,
-            marker={"symbol": symbol, "color": colour, "size": 9 if len(rows) < _WORST else 6},
+            marker={"symbol": symbol, "color": colour, "size": 8 if len(rows) < _WORST else 6},
         )
         if errors is not None:
             bars = {"color": colour, "thickness": 1, "width": 0}

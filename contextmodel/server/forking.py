@@ -1,41 +1,11 @@
-"""Visitors' kernels, forked from one process that has loaded the app, so they start at once."""
+"""Has Jupyter start visitors' kernels through multiprocessing, which can fork them ready-made."""
 
-import multiprocessing
-import os
-import sys
-import threading
-from importlib import import_module
 from typing import Any
 
 from jupyter_client.provisioning import LocalProvisioner
 from jupyter_server.services.kernels.kernelmanager import ServerKernelManager
 
-_PRELOAD = "contextmodel.server.preload"
-# Elsewhere a fork is unsafe or unavailable, and each kernel loads the app for itself.
-_PROCESSES: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-
-
-def warm_up() -> None:
-    """Start loading the app now, ahead of the first visitor."""
-    if sys.platform == "linux":
-        _PROCESSES.set_forkserver_preload([_PRELOAD])
-        import_module("multiprocessing.forkserver").ensure_running()
-
-
-def _run_kernel(connection_file: str, environment: dict[str, str], folder: str) -> None:
-    def end_with_server() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        os._exit(0)
-
-    threading.Thread(target=end_with_server, daemon=True).start()
-    os.environ.update(environment)
-    os.chdir(folder)
-    import_module(_PRELOAD)
-    from ipykernel.kernelapp import launch_new_instance
-
-    # Given a parent, the kernel does not print how to connect to it.
-    parent = [f"--IPKernelApp.parent_handle={os.getppid()}"] if os.name == "posix" else []
-    launch_new_instance(["-f", connection_file, "--HistoryManager.enabled=False", *parent])
+from contextmodel.server.visitor import PROCESSES, run_kernel
 
 
 class _AsPopen:
@@ -54,8 +24,10 @@ class _AsPopen:
 
 class _Provisioner(LocalProvisioner):
     async def launch_kernel(self, cmd: list[str], **settings: Any) -> Any:
-        arguments = self.parent.connection_file, settings["env"], settings["cwd"]  # type: ignore[union-attr]
-        process = _PROCESSES.Process(target=_run_kernel, args=arguments)
+        # Some names are members of voila's enum, and unpickling those would import all of voila.
+        environment = {getattr(name, "value", name): text for name, text in settings["env"].items()}
+        arguments = self.parent.connection_file, environment, settings["cwd"]  # type: ignore[union-attr]
+        process = PROCESSES.Process(target=run_kernel, args=arguments)  # type: ignore[attr-defined]
         process.start()
         self.process, self.pid = _AsPopen(process), process.pid  # type: ignore[assignment]
         return self.connection_info

@@ -1,27 +1,15 @@
-"""Importing this loads what a visitor's kernel needs. Forked kernels share all of it."""
+"""Imported once by the process that visitors' kernels are forked from, to load what they need."""
 
 import gc
-import os
-import sys
 from importlib import import_module
 
-# Thirty visitors share the cores, and the arrays are small: a thread pool each would only wait.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-# A dashboard has no use for the debugger or for completion, which the kernel would load.
-sys.modules.update(debugpy=None, jedi=None)  # type: ignore[call-overload]
+from contextmodel.app.widget import TEMPLATES
+from contextmodel.server.visitor import do_without_extras
 
-
-def _preload() -> None:
-    from contextmodel.app.widget import TEMPLATES
-
-    for module in ("ipykernel.kernelapp", "ipykernel.debugger", "contextmodel.app.opening"):
-        import_module(module)
-    for name in TEMPLATES.list_templates(["html"]):
-        TEMPLATES.get_template(name)
-    if sys.platform == "linux":  # where it is paid for once, and not by each visitor
-        import_module("contextmodel.analysis.comparison")
-    # The collector would write to the shared objects, giving each visitor a copy of them.
-    gc.freeze()
-
-
-_preload()
+do_without_extras()
+for module in ("ipykernel.kernelapp", "ipykernel.debugger", "joblib", "contextmodel.app.opening", "contextmodel.reporting.report"):
+    import_module(module)
+for name in TEMPLATES.list_templates(["html"]):
+    TEMPLATES.get_template(name)
+# The collector would write to the shared objects, giving each visitor a copy of them.
+gc.freeze()

@@ -19,7 +19,7 @@ from contextmodel.classroom.store import ClassFile
 from contextmodel.models.files import describe_model, load_model, save
 from contextmodel.models.model import Model
 from contextmodel.resources import NOTEBOOK
-from contextmodel.server.forking import warm_up
+from contextmodel.server.visitor import warm_up
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.write import to_zip, write_whole
 

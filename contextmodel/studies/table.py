@@ -79,11 +79,7 @@ class Table:
         return None
 
     def text(self, header: str) -> Text:
-        column = self.frame[header]
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            codes, distinct = column.array.codes, column.array.categories
-        else:
-            codes, distinct = pd.factorize(column)
+        codes, distinct = pd.factorize(self.frame[header])
         # Empty cells have code -1, which finds the "" at the end.
         return Text(codes, [*map(cells.text, distinct.tolist()), ""])
 
@@ -255,7 +251,7 @@ def _parse(
                 header=None,
                 names=range(width),
                 skiprows=skip,
-                dtype=dict.fromkeys(as_text, "category"),
+                dtype=dict.fromkeys(as_text, object),
                 keep_default_na=False,
                 na_values=[""],
                 skip_blank_lines=False,

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-import pandas as pd
-
 from contextmodel.analysis.losses import choose_loss, possible_losses
 from contextmodel.analysis.tipping import in_words, tipping_points
 from contextmodel.app.jobs import Task
@@ -46,14 +44,15 @@ class Controls(Panel):
     def __init__(self, session: Session, sliders: Sliders) -> None:
         super().__init__(session)
         self._sliders = sliders
+        self._last_points: tuple[object, list[Any]] = None, []
 
     def shown(self) -> list[str]:
         names, wanted = self.state.model.declaration.names, self.session.controls
         return [name for name in names if wanted is None or name in wanted]
 
     def context(self) -> dict[str, Any]:
-        setting, model, job = self.state.setting, self.state.model, self.session.job("tipping")
-        rows = [self._row(name, job.result if job else None) for name in self._sliders.by_name]
+        setting, model, points = self.state.setting, self.state.model, self._tipping_points()
+        rows = [self._row(name, points) for name in self._sliders.by_name]
         options = self._options()
         study = model.study
         return {
@@ -71,14 +70,23 @@ class Controls(Panel):
     def _loss(self, loss: str | None) -> str | None:
         return choose_loss(self.state.study, loss) if self.state.study.answers else None
 
-    def _row(self, name: str, tipping: pd.DataFrame | None) -> Row:
+    def _tipping_points(self) -> list[Any]:
+        """While they are being found again the last ones stay, so that the marks do not blink."""
+        job, declaration = self.session.job("tipping"), self.state.model.declaration
+        if job and job.result is not None:
+            self._last_points = declaration, list(job.result.itertuples())
+        elif not (job and job.thread and self._last_points[0] is declaration):
+            self._last_points = None, []
+        return self._last_points[1]
+
+    def _row(self, name: str, points: list[Any]) -> Row:
         slider = self._sliders.by_name[name]
-        points = [] if tipping is None else tipping[tipping["parameter"] == name]
         marks: dict[float, list[str]] = {}
-        for point in points.itertuples() if len(points) else ():  # type: ignore[union-attr]
-            along = round((point.value - slider.min) / (slider.max - slider.min), 3)
-            marks.setdefault(along, []).append(in_words(point))
-        listed = [(along, "\n".join(words[:8])) for along, words in marks.items() if 0 <= along <= 1]
+        for point in points:
+            if point.parameter == name and slider.min <= point.value <= slider.max:
+                along = round((point.value - slider.min) / (slider.max - slider.min), 3)
+                marks.setdefault(along, []).append(in_words(point))
+        listed = [(along, "\n".join(words[:8])) for along, words in marks.items()]
         return Row(
             self.state.model.declaration[name],
             slider.model_id,
@@ -102,8 +110,7 @@ class Controls(Panel):
         """The weight that the tick box brings to life, or else the last one."""
         model = self.state.model
         weights = [name for name in self._sliders.by_name if model.declaration[name].group == "w"]
-        off, on = (model.with_study(model.study, weigh_conjunctions=b) for b in (False, True))
-        woken = [n for n in weights if off.declaration[n].inert and not on.declaration[n].inert]
+        woken = [name for name in weights if name in getattr(model, "woken_by_conjunctions", ())]
         return next(iter(woken + weights[::-1]), None)
 
     def on_option(self, name: str, value: str | bool) -> None:

@@ -54,7 +54,7 @@ class Responses(Panel):
 
     def _study_of(self, whose: str) -> Study:
         if whose == "mine" and self.sitting:
-            return self.experiment.answered(self.sitting.answers, "your own answers")
+            return self.experiment.answered(self.sitting.answers, "your own run of the experiment")
         if whose == "class" and (classroom := self.classroom):
             self._class_size = classroom.size()
             return classroom.answered(self.experiment.study)

@@ -54,10 +54,25 @@ class Figures {
     const { json, dark, width, height } = wanted;
     const sameFrame = last && last.dark === dark && last.width === width && last.height === height;
     if (!width || !height || (sameFrame && last.json === json)) return;
-    const { data, layout } = JSON.parse(dark ? json.replace(/#[0-9a-f]{6}/g, (colour) => DARK[colour] ?? colour) : json);
+    const figure = JSON.parse(dark ? json.replace(/#[0-9a-f]{6}/g, (colour) => DARK[colour] ?? colour) : json);
+    const shape = shapeOf(figure);
+    Object.assign(wanted, { figure, shape, nudged: sameFrame && last.shape === shape && nudge(place, figure) });
+    if (!wanted.nudged) this.plot(place);
+  }
+
+  plot(place) {
+    const drawn = this.drawn.get(place);
     const first = !place.on;
-    this.Plotly.react(place, data, { ...layout, width, height }, PLOT_CONFIG);
-    if (first) place.on("plotly_click", ({ points }) => this.clicked(place, points[0]));
+    drawn.nudged = false;
+    this.Plotly.react(place, drawn.figure.data, { ...drawn.figure.layout, width: drawn.width, height: drawn.height }, PLOT_CONFIG);
+    if (!first) return;
+    place.on("plotly_click", ({ points }) => this.clicked(place, points[0]));
+    // Plotly must know where the points are before one is hovered over or clicked.
+    for (const type of ["pointermove", "pointerdown"]) {
+      place.addEventListener(type, (event) => {
+        if (this.drawn.get(place).nudged && (type === "pointerdown" || !event.buttons)) this.plot(place);
+      }, true);
+    }
   }
 
   clicked(place, point) {

@@ -7,18 +7,19 @@ function morph(element, html) {
   morphChildren(element, template.content);
 }
 
+const keepOf = (node) => node.getAttribute?.("data-keep");
+
 function morphChildren(parent, wantedParent) {
   let node = parent.firstChild;
-  for (const wanted of [...wantedParent.childNodes]) {
-    if (!node) {
-      parent.append(wanted);
-    } else if (node.nodeName !== wanted.nodeName || node.dataset?.keep !== wanted.dataset?.keep) {
-      node.replaceWith(wanted);
-      node = wanted.nextSibling;
-    } else {
-      morphNode(node, wanted);
-      node = node.nextSibling;
-    }
+  for (let wanted = wantedParent.firstChild, next; wanted; wanted = next) {
+    next = wanted.nextSibling;
+    const current = node;
+    node = node?.nextSibling;
+    if (!current) parent.append(wanted);
+    else if (current.isEqualNode(wanted)) continue;
+    else if (current.nodeName !== wanted.nodeName || keepOf(current) !== keepOf(wanted)) current.replaceWith(wanted);
+    else if (current.nodeType === Node.ELEMENT_NODE) morphElement(current, wanted);
+    else current.data = wanted.data;
   }
   while (node) {
     const extra = node;
@@ -27,24 +28,23 @@ function morphChildren(parent, wantedParent) {
   }
 }
 
-function morphNode(node, wanted) {
-  if (node.nodeType !== Node.ELEMENT_NODE) {
-    if (node.data !== wanted.data) node.data = wanted.data;
-    return;
+function morphElement(element, wanted) {
+  for (const name of wanted.getAttributeNames()) {
+    const value = wanted.getAttribute(name);
+    if (element.getAttribute(name) !== value) element.setAttribute(name, value);
   }
-  const kept = "keep" in node.dataset;
-  if (!kept && !node.matches("input, select, textarea") && !node.firstElementChild && node.isEqualNode(wanted)) return;
-  for (const { name, value } of wanted.attributes) {
-    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  if (keepOf(element)) return;
+  for (const name of element.getAttributeNames()) {
+    if (name !== "open" && !wanted.hasAttribute(name)) element.removeAttribute(name);
   }
-  if (kept) return;
-  for (const name of node.getAttributeNames()) {
-    if (name !== "open" && !wanted.hasAttribute(name)) node.removeAttribute(name);
-  }
-  const { value, checked } = wanted;
-  morphChildren(node, wanted);
-  if (node.matches("input:not([type=file]), select, textarea") && !node.beingTyped) {
-    if (node.value !== value) node.value = value;
-    if (node.type === "checkbox") node.checked = checked;
+  morphChildren(element, wanted);
+}
+
+// A field keeps what the user put in it, whatever its HTML says. After a refused edit it must not.
+function resetFields(root) {
+  for (const field of root.querySelectorAll(":is(input, select)[data-act]")) {
+    if (field.type === "checkbox") field.checked = field.defaultChecked;
+    else if (field.options) field.selectedIndex = Math.max(0, [...field.options].findIndex((option) => option.defaultSelected));
+    else if (!field.beingTyped && field.value !== field.defaultValue) field.value = field.defaultValue;
   }
 }

@@ -30,7 +30,8 @@ class SliderViews {
     view.render();
     view.model = model;
     const slider = view.$slider.noUiSlider;
-    slider.off("update change");
+    slider.off("update");
+    slider.off("change");
     let slid = false;
     slider.on("slide", (values, handle) => {
       slid = true;

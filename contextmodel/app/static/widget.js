@@ -12,7 +12,7 @@ function render({ model, el }) {
   const view = randomId();
   const send = (action, ...values) => model.send({ action, view, arguments: values });
   const page = () => root.firstElementChild;
-  let figures, frame, settling, shownPage, shownPanel;
+  let figures, frame, due, settling, shownPage, shownPanel;
 
   function settleSoon() {
     clearTimeout(settling);
@@ -26,9 +26,9 @@ function render({ model, el }) {
     if (!lost) sitting.resend();
   });
 
-  // Everything changes in one animation frame, so that no frame shows half an update.
+  // Everything changes in one go, so that no frame shows half an update.
   function paint() {
-    frame = null;
+    due = false;
     const pageChanged = shownPage !== model.get("page");
     if (pageChanged) morph(root, (shownPage = model.get("page")));
     if (pageChanged || shownPanel !== model.get("panel")) {
@@ -43,12 +43,24 @@ function render({ model, el }) {
       if (fraction) bar.value = fraction;
     }
     if (pageChanged) {
+      resetFields(root);
       sliders.mount();
       sitting.follow(page().dataset.record);
       keepAddress(page().dataset.address);
     }
   }
-  const paintSoon = () => (frame ??= requestAnimationFrame(paint));
+
+  // The first change since the last frame is drawn at once; any more wait for the next frame.
+  function paintSoon() {
+    if (due) return;
+    due = true;
+    if (frame) return;
+    queueMicrotask(paint);
+    frame = requestAnimationFrame(() => {
+      frame = null;
+      if (due) paint();
+    });
+  }
 
   model.on("change:page change:panel change:progress", paintSoon);
   model.on("msg:custom", (message, [content]) => {
@@ -67,7 +79,7 @@ function render({ model, el }) {
     copy: copyNotice,
     begin: () => sitting.begin(),
     forget: () => sitting.forget(),
-    picture: (button) => figures.savePicture(button.closest(".cm-figure").firstElementChild, button.dataset.picture),
+    picture: (button) => figures.savePicture(button.parentElement.previousElementSibling.firstElementChild, button.dataset.picture),
     upload: (input) => upload(input, model, view, send),
   });
 

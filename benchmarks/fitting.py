@@ -1,0 +1,117 @@
+"""Fits and predictions against what a good Python user writes: cdist, exp and L-BFGS-B."""
+
+import subprocess
+import sys
+
+import numpy as np
+from joblib.externals.loky import get_reusable_executor
+from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
+
+import contextmodel as cm
+from benchmarks import shapes
+from benchmarks.timing import duration, heading, race, row, verdict
+from contextmodel.analysis.bootstrap import resample
+
+
+class Baseline:
+    """The city-block GCM. It fits c x attention, log bias and gamma, with numerical gradients."""
+
+    def __init__(self, study):
+        self.items, self.exemplars = study.test_items.values, study.design.exemplars.values
+        self.labels, self.dimensions = study.design.labels, len(study.dimensions)
+
+    def predict(self, x):
+        weights = x[: self.dimensions]
+        distance = cdist(self.items * weights, self.exemplars * weights, "cityblock")
+        evidence = np.exp(-distance) @ self.labels
+        if len(x) > self.dimensions:
+            evidence = np.exp(np.append(x[self.dimensions : -1], 0)) * evidence ** x[-1]
+        return evidence / evidence.sum(axis=1, keepdims=True)
+
+    def point(self, model, everything):
+        values = model.values
+        x = values["c"] * values["attention"]
+        log_bias = np.log(values["bias"][:-1] / values["bias"][-1])
+        return np.concatenate([x, log_bias, [values["gamma"]]]) if everything else x
+
+    def fit(self, counts, starts):
+        def nll(x):
+            return -np.sum(counts * np.log(self.predict(x) + 1e-300))
+
+        bounds = [(0, None)] * self.dimensions + [(None, None)] * (len(starts[0]) - self.dimensions)
+        with np.errstate(all="ignore"):
+            fits = [minimize(nll, x, method="L-BFGS-B", bounds=bounds) for x in starts]
+        return min(fit.fun for fit in fits)
+
+
+def one_fit(name, model, everything, count, target):
+    random, attention = np.random.default_rng(1), model.declaration.expand("attention")
+    starts = [
+        dict(zip(attention, random.dirichlet(np.full(len(attention), 3)), strict=True))
+        | {"c": model.values["c"] * random.uniform(0.5, 2)}
+        for _ in range(count)
+    ]
+    free = ["c", "attention", *(["bias", "gamma"] if everything else [])]
+    baseline, observed = Baseline(model.study), model.study.observed
+    points = [baseline.point(model.with_params(start), everything) for start in starts]
+    (ours, loss), (theirs, their_loss) = race(
+        lambda: cm.fit(cm.GCM(model.study), free=free, starts=starts).score.nll,
+        lambda: baseline.fit(observed.counts, points) - observed.log_orderings.sum(),
+        rounds=3 if everything else 9,
+    )
+    assert loss <= their_loss + 1e-4, (loss, their_loss)
+    row(name, duration(ours), duration(theirs), *verdict(theirs / ours, target))
+
+
+def bootstraps(model):
+    free, baseline = ["c", "attention"], Baseline(model.study)
+    start = [baseline.point(cm.fit(model, free=free).model, False)]
+    counts = [resample(model.study.answers, 0, number).counts for number in range(1000)]
+
+    def ours():
+        return cm.bootstrap(model, samples=1000, free=free, n_jobs=2, progress=False)
+
+    def from_cold():
+        get_reusable_executor().shutdown()
+        return ours()
+
+    (cold, _), (warm, result), (theirs, losses) = race(
+        from_cold, ours, lambda: [baseline.fit(one, start) for one in counts], rounds=3
+    )
+    for one, loss, (_, values) in zip(counts, losses, result.samples.iterrows(), strict=True):
+        assert -np.sum(one * np.log(model.with_params(values).grid())) <= loss + 1e-4
+    for name, time in (("first call", cold), ("later calls", warm)):
+        name = f"1,000 bootstrap fits of 16 x 9 x 4, `n_jobs=2`, {name}"
+        row(name, duration(time), duration(theirs), *verdict(theirs / time, 5))
+
+
+def prediction():
+    model = cm.GCM(shapes.design(10_000, 10_000, 20, 10))
+    baseline = Baseline(model.study)
+    (ours, grid), (theirs, expected) = race(
+        lambda: cm.GCM(model.study).predict(),
+        lambda: baseline.predict(baseline.point(model, False)),
+        rounds=3,
+    )
+    assert np.allclose(grid, expected, atol=1e-10)
+    script = (
+        "import contextmodel as cm; from benchmarks import shapes\n"
+        "cm.GCM(shapes.design(10_000, 10_000, 20, 10)).predict()\n"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    peak = int(subprocess.check_output([sys.executable, "-c", script])) / 1024
+    name = f"predicting 10,000 x 10,000 x 20 (whole process: {peak:.0f} MB at its peak)"
+    row(name, duration(ours), duration(theirs), *verdict(theirs / ours, 1))
+
+
+def main():
+    heading("Fitting", "Job", "contextmodel", "Baseline", "Ratio", "Target")
+    small = cm.GCM(cm.load_study("five-four-shapes"))
+    large = shapes.answered(shapes.design(360, 90, 8, 30))
+    one_fit("one fit, 16 x 9 x 4, 8 starts", small, False, 8, 2)
+    one_fit("one fit, 16 x 9 x 4, 1 start", small, False, 1, 2)
+    one_fit("one fit, 360 x 90 x 8, 30 categories, 8 free, 2 starts", large, False, 2, 4)
+    one_fit("the same with 38 free", large, True, 2, 15)
+    bootstraps(small)
+    prediction()

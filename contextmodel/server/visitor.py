@@ -1,0 +1,44 @@
+"""One visitor's kernel. Forked kernels share all that has been loaded before they start."""
+
+import multiprocessing
+import os
+import sys
+import threading
+
+# Elsewhere a fork is unsafe or unavailable, and each kernel loads the app for itself.
+FORKS = sys.platform == "linux"
+PROCESSES = multiprocessing.get_context("forkserver" if FORKS else "spawn")
+
+
+def warm_up() -> None:
+    """Start loading the app now, ahead of the first visitor."""
+    # Thirty visitors share the cores, and the arrays are small: a thread pool each would only wait.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if FORKS:
+        from multiprocessing import forkserver
+
+        PROCESSES.set_forkserver_preload([__name__, "contextmodel.server.preload"])
+        forkserver.ensure_running()
+
+
+def run_kernel(connection_file: str, environment: dict[str, str], folder: str) -> None:
+    threading.Thread(target=_end_with_server, daemon=True).start()
+    os.environ.update(environment)
+    os.chdir(folder)
+    do_without_extras()
+    from ipykernel.kernelapp import launch_new_instance
+
+    # Given a parent, the kernel does not print how to connect to it.
+    parent = [f"--IPKernelApp.parent_handle={os.getppid()}"] if os.name == "posix" else []
+    launch_new_instance(["-f", connection_file, "--HistoryManager.enabled=False", *parent])
+
+
+def do_without_extras() -> None:
+    """A dashboard has no use for the debugger or for completion, which the kernel would load."""
+    sys.modules.update(debugpy=None, jedi=None)  # type: ignore[call-overload]
+
+
+def _end_with_server() -> None:
+    if server := multiprocessing.parent_process():
+        server.join()
+        os._exit(0)
