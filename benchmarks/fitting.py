@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import numpy as np
-from joblib.externals.loky import get_reusable_executor
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
 
 import contextmodel as cm
 from benchmarks import shapes
@@ -56,7 +56,7 @@ def one_fit(name, model, everything, count, target):
     baseline, observed = Baseline(model.study), model.study.observed
     points = [baseline.point(model.with_params(start), everything) for start in starts]
     (ours, loss), (theirs, their_loss) = race(
-        lambda: cm.fit(cm.GCM(model.study), free=free, starts=starts).score.nll,
+        lambda: cm.fit(model, free=free, starts=starts).score.nll,
         lambda: baseline.fit(observed.counts, points) - observed.log_orderings.sum(),
         rounds=3 if everything else 9,
     )
@@ -72,18 +72,13 @@ def bootstraps(model):
     def ours():
         return cm.bootstrap(model, samples=1000, free=free, n_jobs=2, progress=False)
 
-    def from_cold():
-        get_reusable_executor().shutdown()
-        return ours()
-
-    (cold, _), (warm, result), (theirs, losses) = race(
-        from_cold, ours, lambda: [baseline.fit(one, start) for one in counts], rounds=3
+    (time, result), (theirs, losses) = race(
+        ours, lambda: [baseline.fit(one, start) for one in counts], rounds=3
     )
     for one, loss, (_, values) in zip(counts, losses, result.samples.iterrows(), strict=True):
         assert -np.sum(one * np.log(model.with_params(values).grid())) <= loss + 1e-4
-    for name, time in (("first call", cold), ("later calls", warm)):
-        name = f"1,000 bootstrap fits of 16 x 9 x 4, `n_jobs=2`, {name}"
-        row(name, duration(time), duration(theirs), *verdict(theirs / time, 5))
+    name = "1,000 bootstrap fits of 16 x 9 x 4, `n_jobs=2`"
+    row(name, duration(time), duration(theirs), *verdict(theirs / time, 5))
 
 
 def prediction():
@@ -109,9 +104,12 @@ def main():
     heading("Fitting", "Job", "contextmodel", "Baseline", "Ratio", "Target")
     small = cm.GCM(cm.load_study("five-four-shapes"))
     large = shapes.answered(shapes.design(360, 90, 8, 30))
+    # With one thread the baseline's fits are up to four times quicker than by default.
+    limits = threadpool_limits(1)
     one_fit("one fit, 16 x 9 x 4, 8 starts", small, False, 8, 2)
     one_fit("one fit, 16 x 9 x 4, 1 start", small, False, 1, 2)
     one_fit("one fit, 360 x 90 x 8, 30 categories, 8 free, 2 starts", large, False, 2, 4)
     one_fit("the same with 38 free", large, True, 2, 15)
     bootstraps(small)
+    limits.restore_original_limits()
     prediction()

@@ -29,7 +29,9 @@ def start(kind, folder, *arguments):
     if kind == "app":
         return Server("contextmodel", "serve", *arguments)
     code = f"from benchmarks.baseline_app import build\nbuild(plots={kind == 'baseline'})"
-    prompt = "--Voila.kernel_websocket_connection_class=contextmodel.server.kernels.PromptConnection"
+    prompt = (
+        "--Voila.kernel_websocket_connection_class=contextmodel.server.kernels.PromptConnection"
+    )
     options = [prompt] if kind == "floor" else []
     return Server("voila", notebook(folder, kind, code), *options, env={"PYTHONPATH": str(ROOT)})
 

@@ -42,7 +42,9 @@ def _parser() -> argparse.ArgumentParser:
         one.set_defaults(run=run)
         return one
 
-    serving, notebooks, *analyses, exporting = map(command, (serve, lab, predict, fit, report, export))
+    serving, notebooks, *analyses, exporting = map(
+        command, (serve, lab, predict, fit, report, export)
+    )
     _, fitting, reporting = analyses
     for one in (serving, *analyses):
         one.add_argument("study", nargs="?" if one is serving else None, help=_STUDY_HELP)
@@ -56,10 +58,16 @@ def _parser() -> argparse.ArgumentParser:
         one.add_argument("--seed", type=_within(0, 2**63), default=0, metavar="N")
         one.add_argument("--jobs", type=int, metavar="N", help="processes to use; -1 for all cores")
 
-    serving.add_argument("--class", dest="class_file", type=Path, metavar="FILE", help="keep a class's answers here")
+    serving.add_argument(
+        "--class", dest="class_file", type=Path, metavar="FILE", help="keep a class's answers here"
+    )
     serving.add_argument("--host", help="listen here, such as 0.0.0.0, and show a join link")
-    serving.add_argument("--no-token", action="store_true", help="let in anyone who can reach --host")
-    serving.add_argument("--max-visitors", type=_within(1, 10_000), default=50, metavar="N", help="default 50")
+    serving.add_argument(
+        "--no-token", action="store_true", help="let in anyone who can reach --host"
+    )
+    serving.add_argument(
+        "--max-visitors", type=_within(1, 10_000), default=50, metavar="N", help="default 50"
+    )
     notebooks.add_argument("folder", nargs="?", type=Path, default=Path("contextmodel-lab"))
     fitting.add_argument("--starts", type=_within(1, 10**6), default=8, metavar="N")
     fitting.add_argument("--by", choices=["participant"], help="fit each one; prints CSV")
@@ -74,7 +82,9 @@ def _add_study_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the model and the data")
     group.add_argument("--model", choices=["context", "frequency", "gcm", "prototype"])
     group.add_argument("--responses", nargs="+", metavar="PATH", help="use these responses")
-    group.add_argument("--values", choices=["rating", "count", "proportion"], help="what bare numbers are")
+    group.add_argument(
+        "--values", choices=["rating", "count", "proportion"], help="what bare numbers are"
+    )
     group.add_argument("--scale", nargs=2, type=float, metavar=("LOW", "HIGH"))
     pairs = {
         "--set": ("NAME=VALUE", "a parameter's value, as 's[D3]=0.37'"),
@@ -104,6 +114,7 @@ def _within(low: int, high: int) -> Callable[[str], int]:
 
 def _model(options: Options) -> "cm.Model":
     from contextmodel.models.files import KINDS, switched
+    from contextmodel.resources import DEFAULT_STUDY
     from contextmodel.studies.cells import number
 
     reading: dict[str, Any] = {
@@ -113,7 +124,7 @@ def _model(options: Options) -> "cm.Model":
         "values": options.values,
         "scale": options.scale,
     }
-    model = cm.load_model(options.study or "diseases", **({} if options.responses else reading))
+    model = cm.load_model(options.study or DEFAULT_STUDY, **({} if options.responses else reading))
     if options.responses:
         responses = options.responses[0] if len(options.responses) == 1 else options.responses
         model = model.with_study(model.study.with_responses(responses, **reading))

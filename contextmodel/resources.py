@@ -10,6 +10,7 @@ _PACKAGE = Path(__file__).parent
 _IN_WHEEL = _PACKAGE / "bundled"
 ROOT = _IN_WHEEL if (_IN_WHEEL / "data").exists() else _PACKAGE.parent
 DATA = ROOT / "data"
+DEFAULT_STUDY = "diseases"
 NOTEBOOK = ROOT / "app.ipynb"
 LESSONS = ROOT / "docs" / "lessons"
 PLOTLY_JS = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"

@@ -1,5 +1,6 @@
 """Bootstrap intervals for fitted parameters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,9 +10,9 @@ import pandas as pd
 from contextmodel.analysis.fitting import Fit, fit
 from contextmodel.analysis.objective import Objective
 from contextmodel.analysis.results import Result
-from contextmodel.analysis.search import search, starting_points
+from contextmodel.analysis.search import search_each, starting_points
 from contextmodel.analysis.space import Names, Space
-from contextmodel.analysis.tasks import Progress, run_all
+from contextmodel.analysis.tasks import Progress, run_batches
 from contextmodel.models.model import Model
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import StudyError
@@ -91,14 +92,19 @@ def bootstrap(
         raise StudyError("No parameter is free, so there is no interval to find. Free one.")
     space = Space([whole.model], free)
     points = starting_points(space, space.encode(space.held), starts, seed)
-    work = partial(_refit, space, whole.loss, points, seed)
-    vectors = run_all(work, range(samples), n_jobs, progress, "Bootstrapping")
-    table = pd.DataFrame(np.array(vectors), columns=model.declaration.names)
+    objective = Objective(space, [model.study.observed], whole.loss)
+    work, at_once = (
+        partial(_refit, objective, points, seed),
+        -(-objective.problems_at_once // starts),
+    )
+    found = run_batches(work, range(samples), at_once, n_jobs, progress, "Bootstrapping")
+    table = pd.DataFrame(space.decode(np.array(found)), columns=model.declaration.names)
     return Bootstrap(whole, table[whole.free], over, level)
 
 
-def _refit(space: Space, loss: str, starts: list[Matrix], seed: int, number: int) -> Matrix:
-    answers = space.models[0].study.answers
+def _refit(
+    objective: Objective, starts: list[Matrix], seed: int, numbers: Sequence[int]
+) -> list[Matrix]:
+    answers = objective.space.models[0].study.answers
     assert answers is not None
-    objective = Objective(space, [resample(answers, seed, number)], loss)
-    return space.decode(search(objective, starts).x)
+    return search_each(objective, [resample(answers, seed, number) for number in numbers], starts)

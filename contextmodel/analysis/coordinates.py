@@ -10,7 +10,7 @@ from contextmodel.studies.design import Matrix
 
 
 class Coordinates(Protocol):
-    """Maps some coordinates `x` to the values of some parameters."""
+    """Maps some coordinates `x` to the values of some parameters. `decode` also takes many rows."""
 
     low: Matrix
     high: Matrix
@@ -65,10 +65,10 @@ class Shares:
 
     def _shares(self, x: Matrix) -> Matrix:
         shares = np.exp(x) * self._units
-        return shares / shares.sum()
+        return shares / shares.sum(axis=-1, keepdims=True)
 
     def decode(self, x: Matrix) -> Matrix:
-        return self._spread @ self._shares(x) * self._total
+        return self._shares(x) @ self._spread.T * self._total
 
     def pull_back(self, x: Matrix, values: Matrix, slope: Matrix) -> Matrix:
         weighted = (slope * values) @ (self._spread > 0)
@@ -97,8 +97,8 @@ class ScaledShares:
 
     def decode(self, x: Matrix) -> Matrix:
         products = x * self._units
-        total = products.sum()
-        return np.concatenate([[total**self._power], products / total])
+        total = products.sum(axis=-1, keepdims=True)
+        return np.concatenate([total**self._power, products / total], axis=-1)
 
     def pull_back(self, x: Matrix, values: Matrix, slope: Matrix) -> Matrix:
         through_total = slope[0] * self._power * values[0] - slope[1:] @ values[1:]

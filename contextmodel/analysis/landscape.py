@@ -29,7 +29,9 @@ class Landscape(Result):
 
 def _inseparable(model: Model, x: str, y: str) -> bool:
     across = model.declaration[x]
-    return x == y or (across.sums_to_one and model.declaration.expand(across.group) in ([x, y], [y, x]))
+    return x == y or (
+        across.sums_to_one and model.declaration.expand(across.group) in ([x, y], [y, x])
+    )
 
 
 def usual_axes(model: Model) -> tuple[str, str] | None:

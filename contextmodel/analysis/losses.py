@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -11,27 +12,27 @@ from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import listing
 from contextmodel.studies.study import Study
 
-Loss = Callable[[Matrix, Matrix, float], tuple[float, Matrix]]
+Loss = Callable[[Matrix, Matrix, float], tuple[Any, Matrix]]
 
 
-def sse(predicted: Matrix, observed: Matrix, softness: float) -> tuple[float, Matrix]:
+def sse(predicted: Matrix, observed: Matrix, softness: float) -> tuple[Any, Matrix]:
     gaps = predicted - observed
-    return gaps @ gaps, 2 * gaps
+    return np.vecdot(gaps, gaps), 2 * gaps
 
 
-def nll(predicted: Matrix, counts: Matrix, softness: float) -> tuple[float, Matrix]:
+def nll(predicted: Matrix, counts: Matrix, softness: float) -> tuple[Any, Matrix]:
     """Without its constant. The floor keeps a step too far finite, so the search can step back."""
     predicted = np.maximum(predicted, 1e-280)
-    return -(counts @ np.log(predicted)), -counts / predicted
+    return -np.vecdot(counts, np.log(predicted)), -counts / predicted
 
 
-def mean_abs(predicted: Matrix, observed: Matrix, softness: float) -> tuple[float, Matrix]:
+def mean_abs(predicted: Matrix, observed: Matrix, softness: float) -> tuple[Any, Matrix]:
     gaps = predicted - observed
     sizes = np.hypot(gaps, softness + 1e-300)
     return sizes.sum() / len(gaps), gaps / (sizes * len(gaps))
 
 
-def max_abs(predicted: Matrix, observed: Matrix, softness: float) -> tuple[float, Matrix]:
+def max_abs(predicted: Matrix, observed: Matrix, softness: float) -> tuple[Any, Matrix]:
     gaps = predicted - observed
     largest, softness = np.abs(gaps).max(), softness + 1e-300
     above, below = np.exp((gaps - largest) / softness), np.exp((-gaps - largest) / softness)
@@ -40,7 +41,11 @@ def max_abs(predicted: Matrix, observed: Matrix, softness: float) -> tuple[float
 
 
 LOSSES: dict[str, Loss] = {loss.__name__: loss for loss in (max_abs, mean_abs, sse, nll)}
-CORNERED = ("max_abs", "mean_abs")
+# The second derivatives over the predictions, of the losses that have them.
+CURVATURES: dict[str, Callable[[Matrix, Matrix], Matrix]] = {
+    "sse": lambda predicted, observed: np.full(predicted.shape, 2.0),
+    "nll": lambda predicted, counts: counts / predicted**2,
+}
 
 
 def natural_loss(study: Study) -> str:

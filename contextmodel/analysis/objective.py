@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from contextmodel.analysis.losses import LOSSES
+from contextmodel.analysis.losses import CURVATURES, LOSSES
 from contextmodel.analysis.space import Space
 from contextmodel.models import scoring
 from contextmodel.models.model import Model
@@ -14,7 +14,8 @@ from contextmodel.studies.responses import Observed
 
 # Gradients keep every item-exemplar-dimension gap; past this many, the memory is too dear.
 _MOST_GAPS = 60_000_000
-_UNDEFINED_LOSS = 1e30
+_MOST_IN_LOCKSTEP = 750_000
+UNDEFINED_LOSS = 1e30
 
 
 class Condition:
@@ -23,32 +24,45 @@ class Condition:
     def __init__(self, model: Model, observed: Observed, loss: str) -> None:
         self.model, self.observed, study = model, observed, model.study
         self.rated, self.units = observed.kind == "rating", observed.units
-        counts = observed.counts if loss == "nll" else None
-        self.cells = np.flatnonzero(observed.scored if counts is None else counts)
-        self.target = (observed.values if counts is None else counts).ravel()[self.cells]
+        self._by_counts = loss == "nll"
+        self.cells = np.flatnonzero(observed.counts if self._by_counts else observed.scored)  # type: ignore[arg-type]
+        self.target = self.target_of(observed)
         self._extended = self.rated and bool(study.conjunctions)
-        gaps = len(study.items) * study.design.exemplars.values.size
-        self.analytic = model.stands_by("differentiate") and gaps <= _MOST_GAPS
+        self.gaps = len(study.items) * study.design.exemplars.values.size
+        self.analytic = model.stands_by("differentiate") and self.gaps <= _MOST_GAPS
+        self.broadcasts = model.stands_by("broadcasts")
+        # Without exemplars such as A&B, a built-in model's memberships are shares of choices already.
+        exclusive = study.design.labels.sum() == len(study.design.exemplars)
+        self._rescaled = self.rated or not (self.broadcasts and exclusive)
+
+    def target_of(self, observed: Observed) -> Matrix:
+        """These or fewer responses, in this condition's cells."""
+        return (observed.counts if self._by_counts else observed.values).ravel()[self.cells]  # type: ignore[union-attr]
+
+    def _expected(self, singles: Matrix) -> Matrix:
+        grid = self.model.conjunctions.extend(singles) if self._extended else singles
+        return scoring.expected(grid, self.observed) if self._rescaled else grid
 
     def predict(self, values: Values) -> Matrix:
-        singles = self.model.singles(values)
-        grid = self.model.conjunctions.extend(singles) if self._extended else singles
-        return scoring.expected(grid, self.observed).ravel()[self.cells]
+        """For one setting, or for many if the model broadcasts."""
+        many = values.vector.shape[:-1]
+        singles = self.model.memberships(values) if many else self.model.singles(values)
+        expected = self._expected(singles.reshape(-1, singles.shape[-1]))
+        return expected.reshape(*many, -1)[..., self.cells]
 
     def differentiate(self, values: Values) -> tuple[Matrix, Callable[[Matrix, Matrix], None]]:
         """The predictions, and a function that writes a gradient over them as one over values."""
         singles, pullback = self.model.differentiate(values)
-        grid = self.model.conjunctions.extend(singles) if self._extended else singles
-        expected = scoring.expected(grid, self.observed)
+        expected = self._expected(singles)
 
         def write_gradient(by_prediction: Matrix, gradient: Matrix) -> None:
             slope = np.zeros(expected.shape)
             slope.ravel()[self.cells] = by_prediction
-            if not self.rated:
-                slope -= (slope * expected).sum(axis=1, keepdims=True)
-                slope /= singles.sum(axis=1, keepdims=True)
-            else:
+            if self.rated:
                 slope *= self.units[1] - self.units[0]
+            elif self._rescaled:
+                slope -= np.vecdot(slope, expected)[:, None]
+                slope /= singles.sum(axis=1, keepdims=True)
             if self._extended:
                 slope = self.model.conjunctions.pull_back(singles, slope)
             places = values.declaration.places
@@ -70,13 +84,21 @@ class Objective:
         ]
         self.target = np.concatenate([condition.target for condition in self.conditions])
         self.analytic = all(condition.analytic for condition in self.conditions)
-        # The optimiser's tolerances then mean the same on any rating scale.
+        # The optimiser's first step and tolerances then suit any scale and any number of responses.
         self.width = max(c.units[1] - c.units[0] for c in self.conditions)
-        self.unit = self.width**2 if loss == "sse" else self.width
+        self.unit = {"sse": self.width**2, "nll": self.target.sum()}.get(loss, self.width)
+
+    @property
+    def problems_at_once(self) -> int:
+        """How many problems like this one gain from being solved in lockstep; 0 if none do."""
+        numbers = sum(c.gaps for c in self.conditions) * (len(self.space.low) + 1)
+        able = self.loss in CURVATURES and all(c.broadcasts for c in self.conditions)
+        small = len(self.space.low) and numbers <= _MOST_IN_LOCKSTEP // 16
+        return _MOST_IN_LOCKSTEP // numbers if able and small else 0
 
     def predict(self, x: Matrix) -> Matrix:
         values = self.space.split(self.space.decode(x))
-        return np.concatenate([c.predict(v) for c, v in zip(self.conditions, values, strict=True)])
+        return np.concatenate(list(map(Condition.predict, self.conditions, values)), axis=-1)
 
     def exact(self, x: Matrix) -> float:
         loss = LOSSES[self.loss](self.predict(x), self.target, 0.0)[0]
@@ -90,7 +112,7 @@ class Objective:
         predicted = self.predict(x)
         loss, slope = LOSSES[self.loss](predicted, self.target, softness * self.width)
         if not np.isfinite(loss):
-            return _UNDEFINED_LOSS, np.zeros(len(x))
+            return UNDEFINED_LOSS, np.zeros(len(x))
         gradient = np.nan_to_num(self.jacobian(self.predict, x, predicted) @ slope)
         return loss / self.unit, gradient / self.unit
 

@@ -1,24 +1,29 @@
 """Find the least loss, from several starts, with scipy's optimisers."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
+from threadpoolctl import ThreadpoolController
 
-from contextmodel.analysis.losses import CORNERED
-from contextmodel.analysis.objective import Objective
+from contextmodel.analysis.lockstep import descend_together
+from contextmodel.analysis.losses import CURVATURES
+from contextmodel.analysis.objective import UNDEFINED_LOSS, Objective
 from contextmodel.analysis.space import Space
 from contextmodel.analysis.tasks import Report
 from contextmodel.models.scoring import UNDEFINED
 from contextmodel.studies.design import Matrix
+from contextmodel.studies.responses import Observed
 
 Starts = int | Sequence[Mapping[str, float]]
 
-# A loss with corners is minimised with them rounded, less and less. Every start gets the
-# first stages, and the best few get the rest.
-_ROUGH, _FINE, _FINALISTS = (1e-2, 1e-3), (1e-4, 1e-5, 1e-6, 1e-7), 2
-_OPTIONS = {"ftol": 1e-11, "gtol": 1e-7, "maxiter": 2000, "maxcor": 20, "maxls": 40}
+# A loss with corners is minimised with them rounded, less and less. Half of the starts skip the
+# roundest stage, which draws them all into one basin. Only the best few get the fine stages.
+_ROUGH, _FINE, _FINALISTS = (1e-2, 1e-3), (1e-4, 1e-5, 1e-6, 1e-7), 3
+_OPTIONS = {"ftol": 2e-10, "gtol": 1e-7, "maxiter": 2000, "maxcor": 20, "maxls": 40}
 
 
 @dataclass(frozen=True)
@@ -44,37 +49,88 @@ def starting_points(space: Space, first: Matrix, starts: Starts, seed: int) -> l
 
 
 def search(objective: Objective, starts: Sequence[Matrix], report: Report | None = None) -> Found:
+    """The best point that descents from these starts reach."""
+    total, smooth = len(starts), objective.loss in CURVATURES
+
     def descend(x: Matrix, stages: Sequence[float], done: int) -> Found:
         # Reporting at every step lets a long descent be cancelled.
-        step = None if report is None else lambda _: report(done, len(starts))
-        converged = True
-        for softness in stages if len(x) else ():
-            result = minimize(
-                objective,
-                x,
-                args=(softness,),
-                jac=True,
-                method="L-BFGS-B",
-                bounds=Bounds(objective.space.low, objective.space.high),
-                options=_OPTIONS,
-                callback=step,
-            )
-            # A line search that fails has run out of digits if it was all but level.
-            free_slope = x_step(result.x, result.jac)
-            level = softness > 0 or free_slope < 1e-4 * max(1.0, abs(result.fun))
-            x, converged = result.x, result.status == 0 or (result.status == 2 and level)
-        return Found(x, objective.exact(x), bool(converged))
+        return _descend(objective, x, stages, report and (lambda _: report(done, total)))
 
-    def x_step(x: Matrix, slope: Matrix) -> float:
-        return np.abs(np.clip(x - slope, objective.space.low, objective.space.high) - x).max()
-
-    cornered = objective.loss in CORNERED
-    with np.errstate(all="ignore"):
-        found = [descend(x, _ROUGH if cornered else (0.0,), n) for n, x in enumerate(starts)]
+    with _ONE_THREAD, np.errstate(all="ignore"):
+        if objective.problems_at_once and total > 1:
+            targets = np.tile(objective.target, (total, 1))
+            x, loss, converged = descend_together(objective, np.array(starts), targets)
+            starts = list(x[~converged | (np.arange(total) == loss.argmin())])
+        found = [descend(x, (0.0,) if smooth else _ROUGH[n % 2 :], n) for n, x in enumerate(starts)]
         found.sort(key=lambda one: one.loss)
-        if cornered:
-            found = [descend(one.x, _FINE, len(starts)) for one in found[:_FINALISTS]]
+        if not smooth:
+            found = [descend(one.x, _FINE, total) for one in found[:_FINALISTS]]
     best = min(found, key=lambda one: one.loss)
     if best.loss == np.inf:
         raise ValueError(f"The model cannot be fitted: {UNDEFINED}. Free or raise the values at 0.")
     return best
+
+
+def search_each(
+    objective: Objective, parts: Sequence[Observed], starts: Sequence[Matrix]
+) -> list[Matrix]:
+    """The best point for each of several resamples or subsets of the objective's responses."""
+
+    def alone(part: Observed, points: Sequence[Matrix]) -> Matrix:
+        return search(Objective(objective.space, [part], objective.loss), points).x
+
+    if not objective.problems_at_once:
+        return [alone(part, starts) for part in parts]
+    targets = np.repeat([objective.conditions[0].target_of(part) for part in parts], len(starts), 0)
+    with _ONE_THREAD, np.errstate(all="ignore"):
+        outcome = descend_together(objective, np.tile(starts, (len(parts), 1)), targets)
+    x, loss, converged = (one.reshape(len(parts), len(starts), *one.shape[1:]) for one in outcome)
+    return [
+        x[n, best] if converged[n, best] and loss[n, best] < np.inf else alone(parts[n], list(x[n]))
+        for n, best in enumerate(loss.argmin(axis=1))
+    ]
+
+
+def _descend(objective: Objective, x: Matrix, stages: Sequence[float], on_step: Any) -> Found:
+    low, high, converged = objective.space.low, objective.space.high, True
+    for softness in stages if len(x) else ():
+        result = minimize(
+            objective,
+            x,
+            args=(softness,),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=Bounds(low, high),
+            options=_OPTIONS,
+            callback=on_step,
+        )
+        x = result.x
+        # A line search that fails has only run out of digits, if the ground was all but level.
+        steepness = np.abs(np.clip(x - result.jac, low, high) - x).max()
+        level = softness > 0 or steepness < 1e-4 * max(1.0, abs(result.fun))
+        converged = bool(result.status == 0 or (result.status == 2 and level))
+    exact = len(x) and not softness and result.fun < UNDEFINED_LOSS
+    return Found(x, result.fun if exact else objective.exact(x), converged)
+
+
+class _OneThread:
+    """numpy's and scipy's pools of threads fight over the cores, and slow a fit tenfold."""
+
+    def __init__(self) -> None:
+        self._pools, self._lock = ThreadpoolController(), threading.Lock()
+        self._users = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._users += 1
+            if self._users == 1:
+                self._limit = self._pools.limit(limits=1, user_api="blas")
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+_ONE_THREAD = _OneThread()

@@ -99,9 +99,10 @@ class Space:
         return np.clip(np.concatenate([[], *parts]), self.low, self.high)
 
     def decode(self, x: Matrix) -> Matrix:
-        vector = self.held.copy()
+        vector = np.empty((*x.shape[:-1], len(self.held)))
+        vector[:] = self.held
         for block, part, places in self._blocks:
-            vector[places] = block.decode(x[part])
+            vector[..., places] = block.decode(x[..., part])[..., None, :]
         return vector
 
     def pull_back(self, x: Matrix, vector: Matrix, slope: Matrix) -> Matrix:
@@ -117,7 +118,7 @@ class Space:
 
     def split(self, vector: Matrix) -> list[Values]:
         return [
-            Values(model.declaration, vector[part])
+            Values(model.declaration, vector[..., part])
             for model, part in zip(self.models, self.slices, strict=True)
         ]
 

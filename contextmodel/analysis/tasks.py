@@ -1,7 +1,9 @@
 """Run many fits, on one core or many, and tell of the progress."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -21,15 +23,22 @@ def reporting(progress: Progress, what: str) -> Iterator[Report]:
     elif not progress:
         yield lambda done, total: None
     else:
-        from tqdm import tqdm
+        began, bar = time.monotonic(), None
 
-        with tqdm(desc=what, delay=1, leave=False) as bar:
+        def report(done: int, total: int) -> None:
+            nonlocal bar
+            if bar is None and time.monotonic() - began > 1:
+                from tqdm import tqdm
 
-            def report(done: int, total: int) -> None:
-                bar.total = total
+                bar = tqdm(desc=what, total=total, initial=done, leave=False)
+            if bar is not None:
                 bar.update(done - bar.n)
 
+        try:
             yield report
+        finally:
+            if bar is not None:
+                bar.close()
 
 
 def run_all(
@@ -40,20 +49,32 @@ def run_all(
     what: str,
 ) -> list[T]:
     """`work` on each task, in order. Tasks carry their own seeds, so workers change nothing."""
+    return run_batches(partial(_each, work), tasks, 0, n_jobs, progress, what)
+
+
+def run_batches(
+    work: Callable[[Sequence[Any]], list[T]],
+    tasks: Sequence[Any],
+    at_once: int,
+    n_jobs: int | None,
+    progress: Progress,
+    what: str,
+) -> list[T]:
+    """`work` on batches of tasks. With `at_once`, it takes that many in step through numpy."""
     from joblib import Parallel, delayed, effective_n_jobs
 
     # A worker is sent the study once per batch; alone, each task can report and be cancelled.
-    size = 1 if effective_n_jobs(n_jobs) == 1 else -(-len(tasks) // _MOST_BATCHES)
-    batches = (tasks[start : start + size] for start in range(0, len(tasks), size or 1))
+    size = at_once or (1 if effective_n_jobs(n_jobs) == 1 else 1 + len(tasks) // _MOST_BATCHES)
+    # Batches in step are over sooner than a process could start.
+    run = Parallel(n_jobs=n_jobs, return_as="generator", prefer="threads" if at_once else None)
     results: list[T] = []
     with reporting(progress, what) as report:
         report(0, len(tasks))
-        run = Parallel(n_jobs=n_jobs, return_as="generator")
-        for batch in run(delayed(_run_batch)(work, batch) for batch in batches):
+        for batch in run(delayed(work)(tasks[n : n + size]) for n in range(0, len(tasks), size)):
             results += batch
             report(len(results), len(tasks))
     return results
 
 
-def _run_batch(work: Callable[[Any], T], batch: Sequence[Any]) -> list[T]:
+def _each(work: Callable[[Any], T], batch: Sequence[Any]) -> list[T]:
     return [work(task) for task in batch]

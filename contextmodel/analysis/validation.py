@@ -1,5 +1,6 @@
 """Leave-one-item-out cross-validation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -10,9 +11,9 @@ from contextmodel.analysis.fitting import Fit, fit
 from contextmodel.analysis.losses import choose_loss
 from contextmodel.analysis.objective import Objective
 from contextmodel.analysis.results import Result
-from contextmodel.analysis.search import search, starting_points
+from contextmodel.analysis.search import search_each, starting_points
 from contextmodel.analysis.space import Names, Space, held_names
-from contextmodel.analysis.tasks import Progress, run_all
+from contextmodel.analysis.tasks import Progress, run_batches
 from contextmodel.models import scoring
 from contextmodel.models.model import Model
 from contextmodel.studies.design import Matrix
@@ -115,24 +116,27 @@ def cross_validate(
     bare = model.against(model.study.changed(answers=None))
     space = Space([bare], free)
     points = starting_points(space, space.defaults(), starts, seed)
-    work = partial(_predict_left_out, space, observed, loss, points)
+    objective = Objective(space, [observed], loss)
+    work, at_once = (
+        partial(_predict_left_out, objective, points),
+        -(-objective.problems_at_once // starts),
+    )
     predicted, baseline = np.full((2, *observed.values.shape), np.nan)
-    predicted[items] = run_all(work, items.tolist(), n_jobs, progress, "Cross-validating")
+    predicted[items] = run_batches(
+        work, items.tolist(), at_once, n_jobs, progress, "Cross-validating"
+    )
     baseline[items] = [_constant(observed.without(item)) for item in items]
     whole = fit(model, loss=loss, free=free, starts=starts, seed=seed, progress=False)
     return Validation(whole, predicted, baseline)
 
 
 def _predict_left_out(
-    space: Space,
-    observed: Observed,
-    loss: str,
-    starts: list[Matrix],
-    item: int,
-) -> Matrix:
-    found = search(Objective(space, [observed.without(item)], loss), starts)
-    grid = space.models[0].grid(space.split(space.decode(found.x))[0])
-    return scoring.expected(grid, observed)[item]
+    objective: Objective, starts: list[Matrix], items: Sequence[int]
+) -> list[Matrix]:
+    space, observed = objective.space, objective.conditions[0].observed
+    found = search_each(objective, [observed.without(item) for item in items], starts)
+    grids = (space.models[0].grid(space.split(space.decode(x))[0]) for x in found)
+    return [scoring.expected(grid, observed)[item] for grid, item in zip(grids, items, strict=True)]
 
 
 def _constant(observed: Observed) -> Matrix:

@@ -12,10 +12,9 @@ from contextmodel.app.widget import App
 from contextmodel.classroom.store import ClassFile
 from contextmodel.models.files import Rivals, build_model, load_model, named_rivals
 from contextmodel.models.model import Model
+from contextmodel.resources import DEFAULT_STUDY
 from contextmodel.studies.errors import listing
 from contextmodel.studies.study import Study
-
-DEFAULT_STUDY = "diseases"
 
 
 def explore(
@@ -86,5 +85,7 @@ def _dashboard() -> Session:
         state = State(from_query(query, shelf, source))
     except ValueError:
         state = State(Setting.opened(source, shelf.get(source)))
-        notice = Notice("That link is damaged, or its study is not here, so this is the default.", True)
+        notice = Notice(
+            "That link is damaged, or its study is not here, so this is the default.", True
+        )
     return Session(state, shelf, hosting, tab=tab, notice=notice)

@@ -65,8 +65,17 @@ class Experiment:
     @cached_property
     def fingerprint(self) -> str:
         """The same for two studies exactly when answers to one are answers to the other."""
-        study = self.study
-        design = [study.training.to_csv(), study.test.to_csv(), self.columns, study.units, study.rated]
+        study, learned = self.study, self.study.design
+        # Class files keep this, so what goes into it must never change.
+        stimuli = [
+            [
+                [d.spell(value) for d, value in zip(learned.dimensions, row, strict=True)]
+                for row in rows
+            ]
+            for rows in (learned.exemplars.values, study.test_items.values)
+        ]
+        training = learned.spelled_labels, learned.frequency.tolist()
+        design = [stimuli, training, study.items, self.columns, study.units, study.rated]
         return hashlib.sha256(json.dumps(design).encode()).hexdigest()[:20]
 
     def readable(self, label: str) -> str:
@@ -80,7 +89,9 @@ class Experiment:
     def features(self, values: Matrix) -> list[tuple[str, str]]:
         """An item as a participant sees it: each dimension's name and the word for its value."""
         names, words = self._words.get("dimensions", {}), self._words.get("values", {})
-        spelled = ((d.name, d.spell(v)) for d, v in zip(self.study.design.dimensions, values, strict=True))
+        spelled = (
+            (d.name, d.spell(v)) for d, v in zip(self.study.design.dimensions, values, strict=True)
+        )
         return [
             (names.get(name, name), words.get(name, {}).get(value, value or "unknown"))
             for name, value in spelled

@@ -70,7 +70,9 @@ class ClassFile:
             with closing(sqlite3.connect(address, uri=True, timeout=20)) as database, database:
                 yield database
         except sqlite3.Error as error:
-            raise StudyError(f"{self.path.name} cannot be used as a class file: {error}.") from error
+            raise StudyError(
+                f"{self.path.name} cannot be used as a class file: {error}."
+            ) from error
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -103,5 +105,7 @@ class ClassFile:
         with self._database() as database:
             rows = database.execute("SELECT * FROM answers ORDER BY rowid").fetchall()
         numbers: dict[str, str] = {}
-        answers = [Answer(numbers.setdefault(who, str(len(numbers) + 1)), *rest) for who, *rest in rows]
+        answers = [
+            Answer(numbers.setdefault(who, str(len(numbers) + 1)), *rest) for who, *rest in rows
+        ]
         return Experiment(study).answered(answers, "a class that took the experiment")

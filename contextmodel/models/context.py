@@ -35,6 +35,7 @@ class ContextModel(Model):
 
     kind = "context"
     title = "Context model"
+    broadcasts = True
 
     def parameters(self) -> list[Parameter]:
         return [
@@ -61,9 +62,10 @@ class ContextModel(Model):
 
     def log_similarity(self, params: Values) -> Matrix:
         """The logarithm of the product of factors is the sum of theirs, feature by feature."""
-        factors = np.append(self.factors(params), 1.0)  # MATCH finds the 1
-        logs = np.log(factors, where=factors > 0, out=np.full(len(factors), _LOG_ZERO))
-        total = self.features.owners @ logs[self.factor_used]
+        factors = self.factors(params)
+        logs = np.log(factors, where=factors > 0, out=np.full(factors.shape, _LOG_ZERO))
+        used = self.factor_used
+        total = self.features.owners @ np.where(used == MATCH, 0.0, logs[..., used])
         return total if factors.all() else np.where(total < _LOG_ZERO / 2, -np.inf, total)
 
     def differentiate(self, params: Values) -> tuple[Matrix, Pullback]:

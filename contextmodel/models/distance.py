@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from contextmodel.models.conjunctions import Rule
-from contextmodel.models.model import Model, Pullback, prepared, relative
+from contextmodel.models.model import Model, Pullback, prepared, relative, row_sums
 from contextmodel.models.parameters import Parameter, Values
 from contextmodel.models.working import Working, figure
 from contextmodel.studies.design import Matrix, Stimuli
@@ -38,6 +38,8 @@ class DistanceModel(Model):
 
     E_K is the summed similarity to K, and `c` stands outside the power.
     """
+
+    broadcasts = True
 
     def __init__(
         self,
@@ -100,67 +102,71 @@ class DistanceModel(Model):
 
     def weighted_gaps(self, attention: Matrix) -> Matrix:
         """Test items by remembered items: distance^r."""
-        return (attention @ self.gaps).reshape(len(self.study.items), -1)
+        return (attention @ self.gaps).reshape(*attention.shape[:-1], -1, len(self._counts))
 
     def _falloff(self, weighted_gaps: Matrix) -> Matrix:
         """distance^p."""
         return weighted_gaps if self.p == self.r else weighted_gaps ** (self.p / self.r)
 
     def log_similarity(self, params: Values) -> Matrix:
-        return -params["c"] * self._falloff(self.weighted_gaps(params["attention"]))
+        return -params["c"][..., None, None] * self._falloff(
+            self.weighted_gaps(params["attention"])
+        )
 
     @prepared
     def _counts(self) -> Matrix:
         """Remembered items by categories: how many times each counts for each."""
         return self.memory.labels * self.memory.frequency[:, None]
 
-    def _log_evidence(self, logs: Matrix) -> tuple[Matrix, Matrix | None]:
-        """log E_K up to a constant for each item, and the similarities if they could be held."""
-        similarity = relative(logs)
-        evidence = similarity @ self._counts
-        if not evidence.min() < _TINY:
-            return np.log(evidence), similarity
-        # A far category underflows beside a near one, so sum each on its own scale.
-        sums = [
-            np.logaddexp.reduce(logs[:, counts > 0] + np.log(counts[counts > 0]), axis=1)
-            for counts in self._counts.T
-        ]
-        return np.column_stack(sums), None
+    def _log_evidence(self, logs: Matrix, evidence: Matrix) -> Matrix:
+        """log E_K. Where E_K underflows, each category is summed on a scale of its own."""
+        if evidence.min() > _TINY:
+            return np.log(evidence)
+        sums = []
+        for counts in self._counts.T:
+            own = logs[..., counts > 0]
+            greatest = np.nan_to_num(own.max(axis=-1, keepdims=True), neginf=0)
+            sums.append(greatest + np.log(np.exp(own - greatest) @ counts[counts > 0, None]))
+        return np.concatenate(sums, axis=-1)
 
-    def _choose(self, log_evidence: Matrix, params: Values) -> Matrix:
-        gamma, log_bias = self.gamma(params), np.log(params["bias"])
-        strength = relative((log_evidence if gamma == 1 else gamma * log_evidence) + log_bias)
-        return strength / strength.sum(axis=1, keepdims=True)
+    def _choose(self, logs: Matrix, evidence: Matrix, params: Values) -> Matrix:
+        gamma, bias = np.asarray(self.gamma(params))[..., None, None], params["bias"][..., None, :]
+        if (gamma == 1).all() and evidence.min() > _TINY:
+            strength = bias * evidence
+        else:
+            strength = relative(np.log(bias) + gamma * self._log_evidence(logs, evidence))
+        return strength / row_sums(strength)
 
     def memberships(self, params: Values) -> Matrix:
-        return self._choose(self._log_evidence(self._logs(params))[0], params)
+        logs = self._logs(params)
+        return self._choose(logs, np.exp(logs) @ self._counts, params)
 
     def differentiate(self, params: Values) -> tuple[Matrix, Pullback]:
-        c, attention = params["c"], params["attention"]
-        weighted = (attention @ self.gaps).reshape(-1, len(self._counts))
+        c, attention, gamma = params["c"], params["attention"], self.gamma(params)
+        weighted = DistanceModel.weighted_gaps(self, attention)
         falloff = self._falloff(weighted)
         logs = -c * falloff
-        log_evidence, similarity = self._log_evidence(logs)
-        singles = self._choose(log_evidence, params)
+        similarity = np.exp(logs)
+        evidence = similarity @ self._counts
+        singles = self._choose(logs, evidence, params)
 
         def pullback(slope: Matrix) -> dict[str, Matrix | float]:
-            by_strength = slope * singles
-            by_strength -= singles * by_strength.sum(axis=1, keepdims=True)
-            if similarity is None:
+            by_strength = singles * (slope - np.vecdot(slope, singles)[:, None])
+            log_evidence = self._log_evidence(logs, evidence)
+            if evidence.min() > _TINY:
+                by_log = (by_strength / evidence) @ self._counts.T
+                by_log *= similarity
+            else:
                 by_log = np.zeros_like(logs)
                 for row, category in zip(*np.nonzero(self._counts), strict=True):
                     share = np.exp(logs[:, row] - log_evidence[:, category])
                     by_log[:, row] += by_strength[:, category] * share * self._counts[row, category]
-            else:
-                by_log = (by_strength * np.exp(-log_evidence)) @ self._counts.T
-                by_log *= similarity
-            gamma = self.gamma(params)
-            by_c = -gamma * np.vdot(by_log, falloff)
             if self.p != self.r:
                 by_log *= falloff / np.maximum(weighted, _TINY)
+            by_gap = -gamma * (self.gaps @ by_log.ravel())
             return {
-                "c": by_c,
-                "attention": self.gaps @ by_log.ravel() * (-c * gamma * self.p / self.r),
+                "c": by_gap @ attention,
+                "attention": by_gap * (c * self.p / self.r),
                 "bias": by_strength.sum(axis=0) / np.maximum(params["bias"], _TINY),
                 "gamma": np.vdot(by_strength, log_evidence),
             }

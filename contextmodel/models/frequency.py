@@ -97,7 +97,7 @@ class FrequencyModel(ContextModel):
         return declared
 
     def factors(self, params: Values) -> Matrix:
-        return np.concatenate([params["s"], params["w"]]) if self.weights else params["s"]
+        return np.concatenate([params["s"], params["w"]], axis=-1) if self.weights else params["s"]
 
     @prepared
     def factor_used(self) -> NDArray[np.intp]:

@@ -25,12 +25,17 @@ T = TypeVar("T")
 
 # Test items are taken in blocks of about this many item-exemplar pairs, to bound the memory.
 _BLOCK_PAIRS = 400_000
-_THEORY = ("log_similarity", "similarity", "memberships")
+_THEORY = {"log_similarity", "similarity", "memberships", "factors", "weighted_gaps", "gamma"}
 
 
 def membership(similarity: Matrix, labels: Matrix) -> Matrix:
     """Each category's share of an item's summed similarity to all exemplars."""
     return similarity @ labels / similarity.sum(axis=-1, keepdims=True)
+
+
+def row_sums(matrix: Matrix) -> Matrix:
+    """As a column. Over a few categories this is several times quicker than `sum`."""
+    return matrix @ np.ones((matrix.shape[-1], 1))
 
 
 def relative(log_similarity: Matrix) -> Matrix:
@@ -62,6 +67,7 @@ class Model:
 
     kind: ClassVar[str | None] = None  # its name in a study file
     title: ClassVar[str] = "Model"
+    broadcasts: ClassVar[bool] = False  # whether `memberships` takes many settings at once
 
     _prepared: dict[str, Any]
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
@@ -177,11 +183,11 @@ class Model:
         return self.__dict__ | {"_prepared": {}}
 
     def stands_by(self, method: str) -> bool:
-        """Whether an inherited shortcut still fits, as no subclass has changed the theory since."""
+        """Whether an inherited shortcut still fits, as no user's subclass has changed the theory since."""
         for ancestor in type(self).__mro__:
             if method in vars(ancestor):
                 return ancestor is not Model
-            if any(name in vars(ancestor) for name in _THEORY):
+            if _THEORY & vars(ancestor).keys() and not vars(ancestor).get("kind"):
                 break
         return False
 

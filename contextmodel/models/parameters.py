@@ -104,7 +104,10 @@ class Declaration:
 
 
 class Values:
-    """`values["s[D1]"]` is a number, and `values["s"]` is the whole group as an array."""
+    """`values["s[D1]"]` is a number, and `values["s"]` is the whole group as an array.
+
+    For a model that `broadcasts`, `vector` may hold many settings, one in each row.
+    """
 
     __slots__ = ("declaration", "vector")
 
@@ -112,7 +115,7 @@ class Values:
         self.declaration, self.vector = declaration, vector
 
     def __getitem__(self, name: str) -> Any:
-        return self.vector[self.declaration.places[name]]
+        return self.vector.T[self.declaration.places[name]].T
 
     def to_dict(self) -> dict[str, float]:
         return dict(zip(self.declaration.names, self.vector.tolist(), strict=True))

@@ -20,7 +20,9 @@ def is_labelled(study: Study) -> bool:
     return len(study.items) <= 24 and len(study.columns) <= 10
 
 
-def heatmap(study: Study, grid: Matrix, view: str = "model", selected: Cell | None = None) -> Figure:
+def heatmap(
+    study: Study, grid: Matrix, view: str = "model", selected: Cell | None = None
+) -> Figure:
     """`grid` holds the model's memberships. The other two views are in the responses' units."""
     values, (low, high) = grid, (0.0, 1.0)
     if view != "model":
@@ -49,7 +51,12 @@ def heatmap(study: Study, grid: Matrix, view: str = "model", selected: Cell | No
 
 
 def _cells(
-    study: Study, values: Matrix, view: str, limits: tuple[float, float], scale: Any, selected: Cell | None
+    study: Study,
+    values: Matrix,
+    view: str,
+    limits: tuple[float, float],
+    scale: Any,
+    selected: Cell | None,
 ) -> list[Figure]:
     """Cells are bars, not an image, so that they are painted in the same frame as their numbers."""
     rows, columns = (places.ravel() for places in np.indices(values.shape))
@@ -60,12 +67,20 @@ def _cells(
     if view != "difference":
         singles = len(study.categories)
         leading[:, :singles] = leaders(values[:, :singles])
-    chosen = rows * values.shape[1] + columns == (selected[0] * values.shape[1] + selected[1] if selected and selected[1] < values.shape[1] else -1)
+    chosen = rows * values.shape[1] + columns == (
+        selected[0] * values.shape[1] + selected[1]
+        if selected and selected[1] < values.shape[1]
+        else -1
+    )
     places = 2 if high - low < 5 else 1
     sign = "+" if view == "difference" else ""
     texts = ["–" if v != v else f"{v:{sign}z.{places}f}".replace("-", "−") for v in flat.tolist()]
     missing = "undefined" if view == "model" else "no response"
-    names = [f"{plain(item)} in {plain(column)}" for item in study.items for column in study.columns[: values.shape[1]]]
+    names = [
+        f"{plain(item)} in {plain(column)}"
+        for item in study.items
+        for column in study.columns[: values.shape[1]]
+    ]
     tied = np.repeat(leading.sum(axis=1) > 1, values.shape[1])
     bars = {
         "type": "bar",

@@ -61,7 +61,12 @@ def item_by_item(result: "Comparison") -> Figure:
         observed.values[where],
         hover,
         name="Simulated participants" if study.simulated else "Participants",
-        marker={"symbol": "line-ew-open", "size": 2.4 * size, "color": style.INK, "line": {"width": 2.5}},
+        marker={
+            "symbol": "line-ew-open",
+            "size": 2.4 * size,
+            "color": style.INK,
+            "line": {"width": 2.5},
+        },
     )
     offsets = np.linspace(-0.17, 0.17, len(result.validations))
     models = [
@@ -98,8 +103,13 @@ def recovery(result: "Recovery") -> Figure:
         ends = [min(true.min(), fitted.min()), max(true.max(), fitted.max())]
         panel = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
         marker = {"color": style.ACCENT, "size": 6, "opacity": 0.75}
-        traces += [style.line(ends, ends, dash="dot") | panel, style.points(true, fitted, marker=marker) | panel]
+        traces += [
+            style.line(ends, ends, dash="dot") | panel,
+            style.points(true, fitted, marker=marker) | panel,
+        ]
         axes[f"xaxis{suffix}"] = style.axis(f"true {plain(name)}", range=style.padded(*ends))
-        axes[f"yaxis{suffix}"] = style.axis("" if number % across else "fitted", range=style.padded(*ends))
+        axes[f"yaxis{suffix}"] = style.axis(
+            "" if number % across else "fitted", range=style.padded(*ends)
+        )
     grid = {"rows": down, "columns": across, "pattern": "independent", "ygap": 0.3}
     return style.marked(style.figure(traces, grid=grid, height=40 + 260 * down, **axes), True)  # type: ignore[arg-type]

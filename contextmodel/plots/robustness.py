@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from contextmodel.analysis.bootstrap import Bootstrap
 
 
-def _by_parameter(traces: list[Figure], names: list[str], title: str, limits: list[float]) -> Figure:
+def _by_parameter(
+    traces: list[Figure], names: list[str], title: str, limits: list[float]
+) -> Figure:
     rows = style.named_axis(names, range=[len(names) - 0.5, -0.5], showgrid=True)
     return style.figure(
         traces,
@@ -39,8 +41,12 @@ def _reach(model: Model | None, values: Mapping[str, float]) -> tuple[dict[str, 
 
 def tipping(table: pd.DataFrame, model: Model | None = None) -> Figure:
     """A tick for each tipping point; with the model, also a dot at each present value."""
-    present = {p.name: model.values[p.name] for p in model.declaration if not p.inert} if model else {}
-    reach, title = _reach(model, present or table.groupby("parameter", sort=False)["value"].max().to_dict())
+    present = (
+        {p.name: model.values[p.name] for p in model.declaration if not p.inert} if model else {}
+    )
+    reach, title = _reach(
+        model, present or table.groupby("parameter", sort=False)["value"].max().to_dict()
+    )
     names = list(reach)
     ticks = style.points(
         table["value"] / table["parameter"].map(reach).astype(float),
@@ -91,10 +97,14 @@ def landscape(result: Landscape, model: Model | None = None) -> Figure:
 def intervals(result: "Bootstrap") -> Figure:
     table, model = result.table, result.fit.model
     reach, title = _reach(model, table[["value", "high"]].max(axis=1).to_dict())
-    value, low, high = (table[column].to_numpy() / [*reach.values()] for column in ("value", "low", "high"))
+    value, low, high = (
+        table[column].to_numpy() / [*reach.values()] for column in ("value", "low", "high")
+    )
     rows = np.arange(len(table))
     gaps = np.full(len(table), np.nan)
-    bars = style.line(np.column_stack([low, high, gaps]).ravel(), np.repeat(rows, 3), style.ACCENT, 3)
+    bars = style.line(
+        np.column_stack([low, high, gaps]).ravel(), np.repeat(rows, 3), style.ACCENT, 3
+    )
     hover = [f"{row.value:.3g} ({row.low:.3g} to {row.high:.3g})" for row in table.itertuples()]
     dots = style.points(value, rows, hover, marker={"size": 10, "color": style.ACCENT})
     limits = style.padded(min(0.0, low.min()), 1, 0.02)

@@ -26,7 +26,10 @@ def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
         rows, columns, errors = rows[worst], columns[worst], None
 
     single = columns < len(study.categories)
-    kinds = [("one category", "circle", style.ACCENT, single), ("conjunction", "diamond", style.SECOND, ~single)]
+    kinds = [
+        ("one category", "circle", style.ACCENT, single),
+        ("conjunction", "diamond", style.SECOND, ~single),
+    ]
     items, names = study.items, study.columns
     for name, symbol, colour, chosen in kinds:
         if not chosen.any():

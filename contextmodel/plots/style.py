@@ -92,7 +92,9 @@ def room_for(names: Sequence[str]) -> int:
     return 14 + round(7.6 * min(26, max(map(len, names), default=0)))
 
 
-def figure(traces: list[Figure], left: int = 54, bottom: int = 46, top: int = 8, **layout: Any) -> Figure:
+def figure(
+    traces: list[Figure], left: int = 54, bottom: int = 46, top: int = 8, **layout: Any
+) -> Figure:
     defaults = {
         "margin": {"l": left, "r": 12, "t": top, "b": bottom},
         "font": {"family": FONT, "size": 12, "color": INK},
@@ -102,7 +104,11 @@ def figure(traces: list[Figure], left: int = 54, bottom: int = 46, top: int = 8,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "hovermode": "closest",
         "dragmode": False,
-        "hoverlabel": {"bgcolor": INK, "bordercolor": INK, "font": {"color": PAPER, "family": FONT}},
+        "hoverlabel": {
+            "bgcolor": INK,
+            "bordercolor": INK,
+            "font": {"color": PAPER, "family": FONT},
+        },
     }
     return {"data": traces, "layout": defaults | layout}
 
@@ -125,7 +131,12 @@ def ring(x: Any, y: Any, size: int = 17) -> Figure:
 
 
 def colour_bar(title: str = "") -> dict[str, Any]:
-    return {"thickness": 10, "outlinewidth": 0, "tickfont": {"color": MUTED}, "title": {"text": title}}
+    return {
+        "thickness": 10,
+        "outlinewidth": 0,
+        "tickfont": {"color": MUTED},
+        "title": {"text": title},
+    }
 
 
 def marked(drawn: Figure, simulated: bool) -> Figure:

@@ -45,7 +45,12 @@ def report(
 
 
 def render_report(
-    model: Model, loss: str | None, free: Names | None, seed: int, n_jobs: int | None, progress: Progress
+    model: Model,
+    loss: str | None,
+    free: Names | None,
+    seed: int,
+    n_jobs: int | None,
+    progress: Progress,
 ) -> str:
     study, settings = model.study, {"loss": loss, "free": free, "seed": seed}
     steps: dict[str, Callable[..., Any]] = {
@@ -62,7 +67,9 @@ def render_report(
         for number, (name, step) in enumerate(steps.items()):
             try:
                 results[name] = step(
-                    progress=lambda done, n, base=100 * number: tell(base + 100 * done // n, 100 * len(steps))
+                    progress=lambda done, n, base=100 * number: tell(
+                        base + 100 * done // n, 100 * len(steps)
+                    )
                 )
             except StudyError as reason:
                 missing[name] = str(reason)

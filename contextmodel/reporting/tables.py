@@ -40,7 +40,9 @@ def result_tables(model: Model) -> dict[str, pd.DataFrame]:
     if study.answers:
         score = model.score()
         rows = [(name, getattr(score, name), score.undefined.get(name, "")) for name in MEASURES]
-        tables["score"] = study.marked(pd.DataFrame(rows, columns=["measure", "value", "undefined"]))
+        tables["score"] = study.marked(
+            pd.DataFrame(rows, columns=["measure", "value", "undefined"])
+        )
     return tables
 
 

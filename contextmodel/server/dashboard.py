@@ -19,7 +19,11 @@ from contextmodel.resources import PLOTLY_JS
 from contextmodel.server.kernels import OwnKernel, PromptConnection
 
 _PLOTLY_PATH = f"/plotly-{plotly.__version__}.js"
-_EXTENSIONS = ["anywidget", "@jupyter-widgets/jupyterlab-manager", "@voila-dashboards/widgets-manager8"]
+_EXTENSIONS = [
+    "anywidget",
+    "@jupyter-widgets/jupyterlab-manager",
+    "@voila-dashboards/widgets-manager8",
+]
 # A page that vanishes without a word, as a sleeping phone's does, frees its kernel after this long.
 IDLE_SECONDS = 90
 
@@ -66,7 +70,12 @@ class Dashboard(Voila):
                 "kernel_spec_manager_class": OwnKernel,
                 "resources": {"plotly_url": _PLOTLY_PATH},
             },
-            MappingKernelManager={"cull_idle_timeout": IDLE_SECONDS, "cull_interval": 10, "transport_encryption": "auto", "kernel_manager_class": "contextmodel.server.forking.VisitorKernel"},
+            MappingKernelManager={
+                "cull_idle_timeout": IDLE_SECONDS,
+                "cull_interval": 10,
+                "transport_encryption": "auto",
+                "kernel_manager_class": "contextmodel.server.forking.VisitorKernel",
+            },
         )
         super().__init__(
             config=config,
@@ -78,7 +87,10 @@ class Dashboard(Voila):
             config_file_paths=[],
             log_level="ERROR",
             # Without a token, only localhost may be named: another site's name could point here.
-            tornado_settings={"ws_ping_timeout": 30_000, "allow_remote_access": bool(token) or host not in ("localhost", "127.0.0.1", "::1")},
+            tornado_settings={
+                "ws_ping_timeout": 30_000,
+                "allow_remote_access": bool(token) or host not in ("localhost", "127.0.0.1", "::1"),
+            },
         )
         self.max_visitors = max_visitors
         self.initialize([])

@@ -7,7 +7,13 @@ from contextmodel.app.widget import TEMPLATES
 from contextmodel.server.visitor import do_without_extras
 
 do_without_extras()
-for module in ("ipykernel.kernelapp", "ipykernel.debugger", "joblib", "contextmodel.app.opening", "contextmodel.reporting.report"):
+for module in (
+    "ipykernel.kernelapp",
+    "ipykernel.debugger",
+    "joblib",
+    "contextmodel.app.opening",
+    "contextmodel.reporting.report",
+):
     import_module(module)
 for name in TEMPLATES.list_templates(["html"]):
     TEMPLATES.get_template(name)

@@ -18,7 +18,7 @@ from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.store import ClassFile
 from contextmodel.models.files import describe_model, load_model, save
 from contextmodel.models.model import Model
-from contextmodel.resources import NOTEBOOK
+from contextmodel.resources import DEFAULT_STUDY, NOTEBOOK
 from contextmodel.server.visitor import warm_up
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.write import to_zip, write_whole
@@ -39,7 +39,7 @@ def serve(
     """Serve `model`; or else the class's own, or the default."""
     classroom = None
     if class_path:
-        classroom = _open_class(class_path, model or load_model("diseases"), named=model is not None)
+        classroom = open_class(class_path, model)
         model = model or load_model(classroom.saved_study)
     warm_up()
     from contextmodel.server.dashboard import Dashboard
@@ -84,15 +84,17 @@ def serve(
         dashboard.run(sockets, announce)
 
 
-def _open_class(path: Path, model: Model, named: bool) -> ClassFile:
-    experiment = Experiment(model.study)
+def open_class(path: Path, model: Model | None) -> ClassFile:
+    """The class in this file; or a new one, which will take this model's study or the default."""
     if not path.exists():
+        taken = model or load_model(DEFAULT_STUDY)
+        experiment = Experiment(taken.study)
         if experiment.obstacle:
             raise StudyError(f"A class cannot take this study. {experiment.obstacle}")
-        saved = to_zip(model.study, describe_model(model))
+        saved = to_zip(taken.study, describe_model(taken))
         write_whole(path, ClassFile.blank(experiment, saved), private=True)
     classroom = ClassFile(path)
-    if named and not classroom.is_of(experiment):
+    if model and not classroom.is_of(Experiment(model.study)):
         raise StudyError(
             f"{path.name} holds a class's answers to another study. Leave the study out to go on "
             "with that class, or give a new file name."
@@ -107,8 +109,12 @@ def _bind(host: str, port: int | None) -> list[socket.socket]:
             return bind_sockets(candidate, host)
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
-                raise OSError(f"Cannot listen on {host}: {error.strerror}. Check --host and --port.") from error
-    raise OSError(f"Port {candidate} is in use. Stop what is using it, or give another with --port.")
+                raise OSError(
+                    f"Cannot listen on {host}: {error.strerror}. Check --host and --port."
+                ) from error
+    raise OSError(
+        f"Port {candidate} is in use. Stop what is using it, or give another with --port."
+    )
 
 
 def _network_name() -> str:

@@ -34,7 +34,9 @@ class Draft:
 
     def paste(self, table: str, row: int, column: int, text: str) -> None:
         """Cells copied from a spreadsheet, from this cell on. The table grows to take them."""
-        block = [line for line in csv.reader(io.StringIO(text, newline=None), "excel-tab") if any(line)]
+        block = [
+            line for line in csv.reader(io.StringIO(text, newline=None), "excel-tab") if any(line)
+        ]
         headers = [cells.key(name) for name in self.tables[table].columns[column:]]
         if block and [cells.key(cells.text(cell)) for cell in block[0]] == headers[: len(block[0])]:
             block = block[1:]
@@ -82,7 +84,9 @@ class Draft:
         if not new or cells.key(new) in others:
             raise StudyError(f'A dimension cannot be called "{new}". Give it a name of its own.')
         self.kinds = {new if old == name else old: kind for old, kind in self.kinds.items()}
-        self.tables = {title: frame.rename(columns={name: new}) for title, frame in self.tables.items()}
+        self.tables = {
+            title: frame.rename(columns={name: new}) for title, frame in self.tables.items()
+        }
 
     def set_kind(self, name: str, kind: str) -> None:
         self.kinds[name] = kind
@@ -107,7 +111,11 @@ class Draft:
         """Responses follow an item that is renamed, and leave with one that is removed."""
         old, responses = self.study, self.study.responses
         assert responses is not None
-        now = {old.items[row]: name for row, name in zip(rows, study.items, strict=True) if row < len(old.items)}
+        now = {
+            old.items[row]: name
+            for row, name in zip(rows, study.items, strict=True)
+            if row < len(old.items)
+        }
         # Names that were pasted in another order still mean the same items.
         now = {was: name for was, name in now.items() if name not in old.items}
         now |= {name: name for name in study.items if name in old.items}

@@ -167,7 +167,7 @@ def _open_workbook(file: File) -> Iterator[Sheet]:
     if zipfile.is_zipfile(io.BytesIO(file.content)):
         _check_extent(file.name, zipfile.ZipFile(io.BytesIO(file.content)))
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.content), load_merged_cells=False)
         grids = {
             title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
             for title in book.sheet_names

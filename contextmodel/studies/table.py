@@ -189,7 +189,11 @@ def read_table(
         raise StudyError(f"{sheet.name} has more than {MAX_COLUMNS:,} columns. Remove some.")
     header = head[row]
     lengths = {len(line) for line in head[row + 1 :] if any(line)}
-    if lengths == {len(header) + 1} and header[0] and all(line[-1] for line in head[row:] if line):
+    if (
+        delimiter == "\t"
+        and lengths == {len(header) + 1}
+        and all(line[-1] for line in head[row:] if line)
+    ):
         header = ["", *header]  # R's write.table gives its row names no header
     header += [""] * (width - len(header))
     if isinstance(content, str):
@@ -256,7 +260,6 @@ def _parse(
                 na_values=[""],
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                float_precision="round_trip",
             )
     except pd.errors.ParserError as error:
         if line := re.search(r"fields in line (\d+)", str(error)):

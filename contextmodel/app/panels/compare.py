@@ -35,6 +35,10 @@ class Compare(Panel):
         return Task((model.study, type(model), option_defaults(type(model)) | model.options), work)
 
     def settle(self) -> None:
-        due = self.session.tab == "compare" and self.state.study.answers and is_small(self.state.model)
+        due = (
+            self.session.tab == "compare"
+            and self.state.study.answers
+            and is_small(self.state.model)
+        )
         if due and self.session.job("comparison") is None:
             self.session.start("comparison")

@@ -86,5 +86,7 @@ class Data(Panel):
 
     def on_template(self, suffix: str) -> None:
         table, stem = template(self.state.model), file_stem(self.state.setting)
-        content = to_xlsx({"responses": table}) if suffix == "xlsx" else to_csv(table).encode("utf-8-sig")
+        content = (
+            to_xlsx({"responses": table}) if suffix == "xlsx" else to_csv(table).encode("utf-8-sig")
+        )
         self.session.download(f"{stem.removesuffix('-simulated')}-template.{suffix}", content)

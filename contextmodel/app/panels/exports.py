@@ -18,7 +18,11 @@ def file_stem(setting: Setting) -> str:
     study = setting.model.study
     name = setting.source if setting.source in list_studies() else study.title
     stem = re.sub(r"\W+", "-", name.lower()).strip("-")[:50] or "study"
-    return stem + "-simulated" * study.simulated + {"mine": "-mine", "class": "-class"}.get(setting.whose, "")
+    return (
+        stem
+        + "-simulated" * study.simulated
+        + {"mine": "-mine", "class": "-class"}.get(setting.whose, "")
+    )
 
 
 class Exports(Panel):
@@ -32,9 +36,13 @@ class Exports(Panel):
     def on_link(self, address: str) -> None:
         setting = self.state.setting
         if setting.source.startswith(OWN) or unsaved_code(setting.model):
-            raise ValueError("A link can reopen only a study that the server has. Use Save for this one.")
+            raise ValueError(
+                "A link can reopen only a study that the server has. Use Save for this one."
+            )
         link = f"{address}?{to_query(setting)}"
-        self.session.notice = Notice("This address reopens the study, model and values.", copyable=link)
+        self.session.notice = Notice(
+            "This address reopens the study, model and values.", copyable=link
+        )
 
     def on_csv(self) -> None:
         content = to_csv(cell_table(self.state.model)).encode("utf-8-sig")
@@ -48,7 +56,9 @@ class Exports(Panel):
         self.session.download(f"{file_stem(self.state.setting)}-results.xlsx", to_xlsx(tables))
 
     def on_python(self) -> None:
-        self.session.notice = Notice("These lines reproduce the screen.", copyable=as_python(self.state.setting))
+        self.session.notice = Notice(
+            "These lines reproduce the screen.", copyable=as_python(self.state.setting)
+        )
 
     def task_report(self) -> Task:
         setting, reply = self.state.setting, self.session.reply
@@ -71,9 +81,17 @@ def as_python(setting: Setting) -> str:
     else:
         load = f"study = cm.load_study({file_stem(setting) + '.zip'!r})  # the file that Save gives"
     options = "".join(
-        f", {name}={getattr(value, '__name__', None) or repr(value)}" for name, value in model.options.items()
+        f", {name}={getattr(value, '__name__', None) or repr(value)}"
+        for name, value in model.options.items()
     )
     values = [f"    {name!r}: {value!r}," for name, value in model.values.to_dict().items()]
     built = f"{'cm.' if model.kind else ''}{type(model).__name__}(study{options})"
-    lines = ["import contextmodel as cm", "", load, f"model = {built}.with_params({{", *values, "})"]
+    lines = [
+        "import contextmodel as cm",
+        "",
+        load,
+        f"model = {built}.with_params({{",
+        *values,
+        "})",
+    ]
     return "\n".join([*lines, "cm.explore(model)"])

@@ -65,7 +65,9 @@ class Responses(Panel):
     def on_whose(self, whose: str) -> None:
         setting = self.state.setting
         model = setting.model.against(self._study_of(whose))
-        self.state.change(model=model, whose=whose, loss=setting.loss if whose == setting.whose else None)
+        self.state.change(
+            model=model, whose=whose, loss=setting.loss if whose == setting.whose else None
+        )
 
     def class_has_grown(self) -> bool:
         # On other tabs the ratings hold still, or no long analysis could finish during a class.

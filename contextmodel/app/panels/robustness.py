@@ -26,13 +26,17 @@ class Robustness(Panel):
         if usual is None or self.state.study.answers is None:
             return {}
         axes = dict(zip("xy", usual, strict=True))
-        axes |= {a: n for a, n in self._chosen.items() if a in axes and n in model.declaration.names}
+        axes |= {
+            a: n for a, n in self._chosen.items() if a in axes and n in model.declaration.names
+        }
         by_loss = self._chosen.get("measure", "r") != "r"
         return axes | {"measure": choose_loss(self.state.study, setting.loss) if by_loss else "r"}
 
     def context(self) -> dict[str, Any]:
         model, session, axes = self.state.model, self.session, self._axes()
-        jobs = {name: session.job(name) for name in ("tipping", "landscape", "validation", "bootstrap")}
+        jobs = {
+            name: session.job(name) for name in ("tipping", "landscape", "validation", "bootstrap")
+        }
         results = {name: job.result if job else None for name, job in jobs.items()}
         drawers = {
             "tipping": lambda table: robustness.tipping(table, model),
@@ -46,7 +50,9 @@ class Robustness(Panel):
             measures[loss] = LOSS_NAMES[loss]
         return {
             "jobs": jobs,
-            "figures": {n: drawers[n](result) for n, result in results.items() if result is not None},  # type: ignore[operator]
+            "figures": {
+                n: drawers[n](result) for n, result in results.items() if result is not None
+            },  # type: ignore[operator]
             "automatic": is_small(model),
             "axes": axes,
             "parameters": {p.name: p.name for p in model.declaration if not p.inert},
@@ -78,7 +84,9 @@ class Robustness(Panel):
         def work(report: Report) -> object:
             from contextmodel.analysis.validation import cross_validate
 
-            return cross_validate(setting.model, loss=setting.loss, free=setting.free, progress=report)
+            return cross_validate(
+                setting.model, loss=setting.loss, free=setting.free, progress=report
+            )
 
         return Task(inputs_of_fit(setting), work)
 

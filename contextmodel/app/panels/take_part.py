@@ -73,5 +73,9 @@ class TakePart(Panel):
             self.session.download("responses.csv", to_csv(table).encode("utf-8-sig"))
 
     def settle(self) -> None:
-        if self.session.tab == "take-part" and self._finished and self.state.setting.whose != "mine":
+        if (
+            self.session.tab == "take-part"
+            and self._finished
+            and self.state.setting.whose != "mine"
+        ):
             self._responses.on_whose("mine")

@@ -45,7 +45,11 @@ class Upload(Panel):
 
     def settle(self) -> None:
         pending = self._pending
-        if pending and not pending.whole and pending.target.opening is not self.state.setting.opening:
+        if (
+            pending
+            and not pending.whole
+            and pending.target.opening is not self.state.setting.opening
+        ):
             self._pending = None
 
     def on_chunk(self, name: str, first: bool, content: bytes) -> None:
@@ -109,7 +113,9 @@ class Upload(Panel):
             if not pending.whole:
                 title = study.title.removesuffix(" (your responses)") + " (your responses)"
                 study = study.changed(about=replace(study.about, title=title))
-            opening, model = (m.with_study(study).with_values_of(m) for m in (target.opening, target.model))
+            opening, model = (
+                m.with_study(study).with_values_of(m) for m in (target.opening, target.model)
+            )
             target = replace(target, opening=opening, model=model, whose="study", loss=None)
         self.session.adopt(target, "upload")
         self._pending = None
@@ -147,7 +153,9 @@ def summary(study: Study) -> str:
     if study.answers is None:
         return f"{counted(len(study.items), 'test item')}, with no responses"
     answered = int(study.observed.scored.any(axis=1).sum())
-    people = f" from {counted(len(study.participants), 'participant')}" if study.participants else ""
+    people = (
+        f" from {counted(len(study.participants), 'participant')}" if study.participants else ""
+    )
     return f"{study.answers.kind}s for {answered:,} of {counted(len(study.items), 'test item')}{people}"
 
 
@@ -159,7 +167,9 @@ def _attempt(pending: Pending) -> Pending:
     def chosen(prefix: str) -> dict[str, str]:
         return {n.removeprefix(prefix): v for n, v in choices.items() if n.startswith(prefix)}
 
-    sheets = [sheet for sheet in pending.sheets if sheet.name == choices.get("sheet")] or pending.sheets
+    sheets = [
+        sheet for sheet in pending.sheets if sheet.name == choices.get("sheet")
+    ] or pending.sheets
     keep = chosen("keep ").get(column := choices.get("filter", pending.form.get("filter", "")))
     usual = zip(("low", "high"), target.scale or (None, None), strict=True)
     ends = [cells.number(cells.text(choices.get(end, given))) for end, given in usual]
@@ -167,7 +177,9 @@ def _attempt(pending: Pending) -> Pending:
         study = target.with_responses(
             sheets,
             columns=chosen("column "),
-            categories={old: None if new == _SKIP else new for old, new in chosen("means ").items()},
+            categories={
+                old: None if new == _SKIP else new for old, new in chosen("means ").items()
+            },
             where={column: keep} if keep else None,
             values=choices.get("values"),
             scale=None if None in ends else ends,  # type: ignore[arg-type]
@@ -182,27 +194,42 @@ def _attempt(pending: Pending) -> Pending:
     layouts = Layouts(target.design.categories, Reading(chosen("column ")), True)
     form = _form(layouts, layouts.table(sheets[0]), choices, target)
     names = [sheet.name for sheet in pending.sheets]
-    return replace(pending, problem=problem, study=study, form=form | {"sheets": names, "summary": study and summary(study)})
+    return replace(
+        pending,
+        problem=problem,
+        study=study,
+        form=form | {"sheets": names, "summary": study and summary(study)},
+    )
 
 
 def _form(layouts: Layouts, table: Table, choices: dict[str, str], study: Study) -> dict[str, Any]:
     def values_of(header: str | None) -> list[str]:
-        return list(filter(None, table.text(header).used()))[:_MOST_CHOICES] if header in table.headers else []  # type: ignore[arg-type]
+        return (
+            list(filter(None, table.text(header).used()))[:_MOST_CHOICES]
+            if header in table.headers
+            else []
+        )  # type: ignore[arg-type]
 
     roles = ("item", "response", "participant", "category", "rating")
     columns = {role: table.find(*layouts.reading.names(role)) or "" for role in roles}
     labelled = columns["response"] or columns["category"]
-    candidates = values_of(labelled) if labelled else [h for h in table.headers if h not in columns.values()]
+    candidates = (
+        values_of(labelled) if labelled else [h for h in table.headers if h not in columns.values()]
+    )
     filter_column = choices.get("filter") or table.find(*NEVER_POOLED) or ""
     head = replace(table, frame=table.frame.head(_PREVIEW_ROWS))
     return {
         "name": table.name,
         "headers": table.headers,
-        "preview": list(zip(*(head.text(header).to_list() for header in table.headers), strict=True)),
+        "preview": list(
+            zip(*(head.text(header).to_list() for header in table.headers), strict=True)
+        ),
         "columns": columns,
         "filter": filter_column,
         "filter_values": values_of(filter_column),
-        "unknown": [words for words in candidates if not layouts.label(words)] if len(candidates) <= 12 or labelled else [],
+        "unknown": [words for words in candidates if not layouts.label(words)]
+        if len(candidates) <= 12 or labelled
+        else [],
         "labelled": bool(labelled),
         "categories": [*study.columns, *([_SKIP] if labelled else [])],
         "kinds": KINDS,

@@ -46,7 +46,11 @@ def working_context(model: Model, grid: Matrix, row: int, column: int) -> dict[s
     detailed = working.terms is not None and len(dimensions) <= _MOST_DIMENSIONS
     lines = _lines(model, working, members, detailed)
     return context | {
-        "dimensions": [(d.name, _short(d.spell(v))) for d, v in zip(dimensions, values, strict=True) if detailed],
+        "dimensions": [
+            (d.name, _short(d.spell(v)))
+            for d, v in zip(dimensions, values, strict=True)
+            if detailed
+        ],
         "ratios": [(study.categories[k], model.ratio(working, k), grid[row, k]) for k in members],
         "lines": lines,
         "hidden": len(working.remembered) - len(lines),
@@ -60,7 +64,11 @@ def working_context(model: Model, grid: Matrix, row: int, column: int) -> dict[s
 
 def _short(value: str) -> str:
     """A measurement to three figures; a name as it is."""
-    return f"{float(value):.3g}" if "." in value and value.lstrip("-").replace(".", "", 1).isdigit() else value
+    return (
+        f"{float(value):.3g}"
+        if "." in value and value.lstrip("-").replace(".", "", 1).isdigit()
+        else value
+    )
 
 
 def _rule(model: Model, singles: Matrix, members: list[int]) -> tuple[str, str]:
@@ -80,7 +88,11 @@ def _lines(model: Model, working: Working, members: list[int], detailed: bool) -
 
     def terms(row: int) -> list[tuple[str, str, str]]:
         assert working.terms is not None and working.kinds is not None
-        parts = working.remembered.values[row].tolist(), working.terms[row].tolist(), working.kinds[row].tolist()
+        parts = (
+            working.remembered.values[row].tolist(),
+            working.terms[row].tolist(),
+            working.kinds[row].tolist(),
+        )
         return [
             (_short(dimension.spell(value)), "?" if kind == "unknown" else f"{term:.3g}", kind)
             for dimension, value, term, kind in zip(dimensions, *parts, strict=True)

@@ -1,0 +1,71 @@
+"""Damped Gauss-Newton steps for many small problems at once.
+
+A small fit spends its time calling numpy, not computing. Taking every start, fold or resample
+through each call together removes that cost. What does not converge here is left to scipy.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from contextmodel.analysis.losses import CURVATURES, LOSSES
+from contextmodel.analysis.objective import Objective
+from contextmodel.studies.design import Matrix
+
+_MOST_STEPS, _TOLERANCE, _NUDGE, _LONGEST_STEP = 40, 1e-10, 1e-7, 2.0
+
+
+def descend_together(
+    objective: Objective, starts: Matrix, targets: Matrix
+) -> tuple[Matrix, Matrix, NDArray[np.bool_]]:
+    """For each row of `starts` and `targets`: the point reached, its loss, and if it converged.
+
+    A target of NaN is a cell that the problem lacks.
+    """
+    low, high, identity = objective.space.low, objective.space.high, np.eye(starts.shape[1])
+    x, loss = starts.copy(), np.full(len(starts), np.inf)
+    slope, curvature = np.zeros_like(x), np.zeros((len(x), *identity.shape))
+    damping, converged = np.full(len(x), 1e-2), np.zeros(len(x), bool)
+    rows, trial = np.arange(len(x)), starts
+    for _ in range(_MOST_STEPS):
+        new_loss, new_slope, new_curvature = _expand(objective, trial, targets[rows])
+        better = (new_loss <= loss[rows]) & np.isfinite(new_curvature.sum(axis=(1, 2)))
+        moved = rows[better]
+        x[moved], loss[moved] = trial[better], new_loss[better]
+        slope[moved], curvature[moved] = new_slope[better], new_curvature[better]
+        damping[rows] = np.maximum(damping[rows] * np.where(better, 0.1, 20), 1e-9)
+
+        here, downhill = x[rows], -slope[rows]
+        loose = np.where(downhill > 0, here < high, here > low)
+        system = curvature[rows] * (loose[:, :, None] & loose[:, None, :])
+        diagonal = system.diagonal(axis1=1, axis2=2)
+        extra = damping[rows, None] * (diagonal + 1e-4 * diagonal.max(axis=1)[:, None]) + 1e-12
+        step = np.linalg.solve(system + identity * extra[:, None], (downhill * loose)[..., None])[
+            ..., 0
+        ]
+        gain = (step * downhill).sum(axis=1)
+        done = (gain < _TOLERANCE * np.maximum(loss[rows], 1)) & (damping[rows] <= 1e-2)
+        converged[rows[done]] = True
+        if done.all():
+            break
+        reach = (np.abs(step) / np.maximum(np.abs(here), 1)).max(axis=1, keepdims=True)
+        trial = np.clip(here + step / np.maximum(reach / _LONGEST_STEP, 1), low, high)[~done]
+        rows = rows[~done]
+    return x, loss, converged
+
+
+def _expand(objective: Objective, x: Matrix, targets: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+    """The loss at each point, with its gradient and its Gauss-Newton Hessian."""
+    size = x.shape[1]
+    nudges = np.where(x + _NUDGE > objective.space.high, -_NUDGE, _NUDGE)
+    points = x[:, None] + np.eye(size + 1, size, -1) * nudges[:, None]
+    predicted = objective.predict(points.reshape(-1, size)).reshape(len(x), size + 1, -1)
+    absent = np.isnan(targets)
+    if absent.any():
+        # A prediction of 1 for a target of 1 adds nothing to either loss.
+        predicted, targets = np.where(absent[:, None], 1.0, predicted), np.where(absent, 1, targets)
+    here = predicted[:, 0]
+    jacobian = (predicted[:, 1:] - here[:, None]) / nudges[..., None]
+    loss, slope = LOSSES[objective.loss](here, targets, 0.0)
+    weighted = jacobian * CURVATURES[objective.loss](here, targets)[:, None]
+    parts = loss, (jacobian @ slope[..., None])[..., 0], weighted @ jacobian.transpose(0, 2, 1)
+    return parts[0] / objective.unit, parts[1] / objective.unit, parts[2] / objective.unit

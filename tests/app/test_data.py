@@ -1,0 +1,108 @@
+import io
+
+import pandas as pd
+import pytest
+
+import contextmodel as cm
+from contextmodel.resources import DATA
+from contextmodel.studies.write import to_xlsx
+from tests.app.driver import Driver
+
+
+@pytest.fixture
+def app(diseases):
+    app = Driver(diseases)("tab", "data")
+    app.slider("s[D1]").value = 0.5
+    return app
+
+
+def test_the_model_follows_an_edit_and_keeps_its_values(app, diseases):
+    app("edit", "type_in", "training", 0, 1, "Y")
+    assert app.model.params["s[D1]"] == 0.5
+    assert app.model.params["w[A:D1=A]"] == pytest.approx(2.5 / 3)
+    assert app.model.study.simulated and diseases.study.training.loc[0, "D1"] == "A"
+    assert app("undo").model.study is diseases.study
+
+
+def test_rows_and_dimensions_come_and_go(app):
+    before = app.model.predict()
+    assert app("edit", "add_dimension").model.predict().equals(before)
+    assert "s[Age]" in app("edit", "rename_dimension", "D4", "Age").model.params
+    assert app("edit", "remove_dimension", "Age").model.predict().equals(before)
+    assert len(app("edit", "add_rows", "training").model.study.training) == 17
+    assert len(app("edit", "add_rows", "test").model.predict()) == 6
+
+
+def test_responses_follow_a_renamed_item_and_leave_with_a_removed_one(app):
+    r = app.model.score().r
+    assert app("edit", "type_in", "test", 0, 0, "first").model.score().r == r
+    assert app("edit", "remove_row", "test", 1).model.score().cells == 24
+    assert "Removed 120 rows of responses" in app.notice
+
+
+def test_a_paste_grows_the_table(app):
+    app("edit", "paste", "test", 4, 0, "item\tD1\tD2\tD3\r\nXXB\tX\tX\tC\r\nnew\tZ\tA\tB\r\n")
+    assert app.model.study.test.iloc[4:].to_numpy().tolist() == [["XXB", *"XXC"], ["new", *"ZAB"]]
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (("type_in", "training", 6, 4, ""), "row 7: the category is empty"),
+        (("type_in", "test", 0, 0, "CYB"), "two test items"),
+        (("set_kind", "D1", "numeric"), "not a number"),
+        (("rename_dimension", "D1", "d2"), "a name of its own"),
+        (("paste", "test", 0, 3, "a\tb"), "room for 1"),
+    ],
+)
+def test_a_failed_edit_changes_nothing(app, edit, message):
+    before = app.model
+    assert message in app("edit", *edit).notice and app.model is before
+    assert app("edit", "add_rows", "test").notice == ""
+
+
+def test_the_last_exemplar_of_a_rated_category_stays():
+    app = Driver(cm.load_model("rectangles"))("edit", "remove_row", "training", 3)
+    assert "no exemplar of O" in app("edit", "remove_row", "training", 2).notice
+    assert app("remove_responses")("edit", "remove_row", "training", 2).model.study.categories == (
+        "X",
+    )
+
+
+def test_a_filled_template_becomes_the_responses(app):
+    sheet = pd.read_excel(io.BytesIO(app("template", "xlsx").download), engine="calamine")
+    sheet.iloc[:, 1:] = app.model.expected()
+    app.upload("responses", marks_xlsx=to_xlsx({"responses": sheet}))
+    assert "ratings for 5 of 5 test items" in app.notice
+    assert app.model.score().max_abs < 1e-9 and not app.model.study.simulated
+
+
+def test_a_failed_upload_changes_nothing_and_the_next_works(app):
+    before = app.model
+    assert "damaged" in app.upload("study", a_zip=b"PK nonsense").notice
+    assert "off the scale" in app.upload("responses", a_csv=b"item,A\nABY,11").text
+    assert "limit is 100 MB" in app("uploaded", "study", 2**30).notice
+    assert app.model is before
+    assert app("pasted", "item\tA\nABY\t1\nCYB\t2").model.score().cells == 2
+
+
+def test_drop_downs_supply_what_could_not_be_inferred(faces):
+    export = b"face,key,phase\n4,f,learn\n4,j,test\n7,f,test\n7,space,test\n"
+    app = Driver(faces).upload("responses", p1_csv=export, p2_csv=export)
+    assert "no item column" in app.text and app.model is faces
+    app("choose", "column item", "face")("choose", "column response", "key")
+    app("choose", "keep phase", "test")("choose", "means f", "A")("choose", "means j", "B")
+    assert (
+        "counts for 2 of 16 test items from 2 participants"
+        in app("choose", "means space", "(no response)").text
+    )
+    assert app("accept").model.study.observed.counts[:2].tolist() == [[0, 2], [2, 0]]
+
+
+def test_a_whole_study_from_its_files_and_from_save(app):
+    saved, model = app("save").download, app.model
+    files = {
+        file.name.replace(".", "_"): file.read_bytes() for file in (DATA / "rectangles").iterdir()
+    }
+    assert app.upload("study", **files).model.score().sse == cm.load_model("rectangles").score().sse
+    assert app.upload("study", a_zip=saved).model.predict().equals(model.predict())

@@ -1,0 +1,52 @@
+import ast
+import subprocess
+import sys
+
+import pytest
+
+import contextmodel as cm
+from tests.browser.harness import ROOT
+
+CHAIN = ["studies", "models", "analysis", "plots", "reporting"]
+MAY_IMPORT = {layer: CHAIN[:place] for place, layer in enumerate(CHAIN)} | {
+    "classroom": ["studies"],
+    "app": [*CHAIN, "classroom"],
+    "server": [*CHAIN, "classroom", "app"],
+}
+
+
+def imports(layer):
+    for file in (ROOT / "contextmodel" / layer).rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                yield node.module
+            elif isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_imports_run_one_way(layer):
+    names = set(imports(layer))
+    ours = {f"{name}.".split(".")[1] for name in names if name.startswith("contextmodel")}
+    assert layer in ours and ours <= {layer, "resources", *MAY_IMPORT[layer]}
+    assert layer == "app" or not names & {"ipywidgets", "anywidget"}
+
+
+@pytest.mark.parametrize(
+    ("code", "unloaded"),
+    [
+        ("cm.load_model('diseases').score()", {"ipywidgets", "scipy"}),
+        ("cm.explore().act('tab', 'robustness')", {"scipy", "nbformat"}),
+        ("import contextmodel.cli", {"pandas", "numpy"}),
+    ],
+)
+def test_nothing_heavy_loads_before_it_is_needed(code, unloaded):
+    script = f"import sys, contextmodel as cm; {code}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "contextmodel" in loaded and not unloaded & set(loaded)
+
+
+def test_every_public_name_is_in_the_reference():
+    reference = (ROOT / "docs/reference.md").read_text("utf-8")
+    for name in cm.__all__:
+        assert getattr(cm, name).__doc__ and f"cm.{name}" in reference
