@@ -29,7 +29,7 @@ def test_imports_run_one_way(layer):
     names = set(imports(layer))
     ours = {f"{name}.".split(".")[1] for name in names if name.startswith("contextmodel")}
     assert layer in ours and ours <= {layer, "resources", *MAY_IMPORT[layer]}
-    assert layer == "app" or not names & {"ipywidgets", "anywidget"}
+    assert layer in ("app", "server") or not names & {"ipywidgets", "anywidget"}
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from typing import Any
 import plotly
 import tornado.ioloop
 import tornado.web
+from jupyter_server.auth.decorator import allow_unauthenticated
 from tornado.httpserver import HTTPServer
 from traitlets.config import Config
 from voila.app import Voila
@@ -31,6 +32,7 @@ IDLE_SECONDS = 90
 class PageHandler(TornadoVoilaHandler):
     """Gives each visitor a kernel, until the server is full."""
 
+    @allow_unauthenticated  # so as to turn a stranger away in words, not with a login form
     async def get(self, path: str | None = None) -> None:
         server = self.settings["voila"]
         if path:
@@ -40,7 +42,16 @@ class PageHandler(TornadoVoilaHandler):
         elif server.visitors() >= server.max_visitors:
             self.send_error(503)
         else:
-            await super().get(path)
+            server.arriving.add(self)
+            try:
+                await super().get(path)
+            finally:
+                server.arriving.discard(self)
+
+    def flush(self, include_footers: bool = False) -> Any:
+        # The first of the page goes out once its kernel exists, and is counted as such.
+        self.settings["voila"].arriving.discard(self)
+        return super().flush(include_footers)
 
 
 class PlotlyHandler(tornado.web.RequestHandler):
@@ -93,6 +104,7 @@ class Dashboard(Voila):
             },
         )
         self.max_visitors = max_visitors
+        self.arriving: set[PageHandler] = set()
         self.initialize([])
 
     def run(self, sockets: list[socket.socket], on_ready: Callable[[], None]) -> None:
@@ -100,7 +112,7 @@ class Dashboard(Voila):
         self.start()
 
     def visitors(self) -> int:
-        return len(self.kernel_manager.list_kernel_ids())
+        return len(self.kernel_manager.list_kernel_ids()) + len(self.arriving)
 
     def init_handlers(self) -> list[Any]:
         kept = [route for route in super().init_handlers() if "/voila/files" not in route[0]]

@@ -26,11 +26,16 @@ def run_kernel(connection_file: str, environment: dict[str, str], folder: str) -
     os.environ.update(environment)
     os.chdir(folder)
     do_without_extras()
-    from ipykernel.kernelapp import launch_new_instance
+    import ipywidgets
+    from ipykernel.kernelapp import IPKernelApp
 
     # Given a parent, the kernel does not print how to connect to it.
     parent = [f"--IPKernelApp.parent_handle={os.getppid()}"] if os.name == "posix" else []
-    launch_new_instance(["-f", connection_file, "--HistoryManager.enabled=False", *parent])
+    kernel = IPKernelApp.instance()
+    kernel.initialize(["-f", connection_file, "--HistoryManager.enabled=False", *parent])
+    # ipywidgets does this as it is imported, but only if a kernel is running by then.
+    ipywidgets.register_comm_target()
+    kernel.start()
 
 
 def do_without_extras() -> None:

@@ -24,7 +24,7 @@ class Gathered:
     responses: Responses
     conjunctions: tuple[Label, ...]
     tables: list[Table]
-    simulated: bool
+    simulated_by: str  # "" for real responses
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def gather(
         raise StudyError("There are no tables of responses here. Give .csv, .tsv or .xlsx files.")
     if len(kinds := {part.kind for part in parts}) > 1:
         raise StudyError(f"The files mix {listing(sorted(kinds))} data. Load one kind at a time.")
-    if len(simulated) > 1:
+    if "" in simulated and len(simulated) > 1:
         raise StudyError("These responses are partly simulated. Load real ones on their own.")
     _check_conditions_agree(tables, reading)
 
@@ -100,7 +100,7 @@ def gather(
     names = tuple(name for _, name in participants.values() if name)
     units = scale if scale and kind == "rating" else (0.0, 1.0)
     responses = Responses(kind, (len(items), len(columns)), units, names, who, cell, value)
-    return Gathered(responses, conjunctions, tables, True in simulated)
+    return Gathered(responses, conjunctions, tables, " and ".join(sorted(simulated)))
 
 
 def _summed(pairs: Positions, value: Matrix, size: int) -> tuple[Positions, Positions, Matrix]:
@@ -183,10 +183,13 @@ def _participants(
     return text.map(lambda words: places.get(words, 0), np.intp)
 
 
-def _simulated(table: Table) -> set[bool]:
+def _simulated(table: Table) -> set[str]:
+    """A `simulated` column says true, or names the rule that made each row."""
     header = table.find("simulated")
     marks = table.text(header).used() if header else [""]
-    return {words.casefold() in ("true", "yes", "1") for words in marks}
+    meanings = dict.fromkeys(("true", "yes", "1"), "an unnamed rule")
+    meanings |= dict.fromkeys(("false", "no", "0"), "")
+    return {meanings.get(words.casefold(), words) for words in marks}
 
 
 def _check(

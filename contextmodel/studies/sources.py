@@ -167,9 +167,11 @@ def _open_workbook(file: File) -> Iterator[Sheet]:
     if zipfile.is_zipfile(io.BytesIO(file.content)):
         _check_extent(file.name, zipfile.ZipFile(io.BytesIO(file.content)))
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.content), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         grids = {
-            title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for title in book.sheet_names
         }
     except CalamineError as error:

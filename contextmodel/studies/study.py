@@ -127,10 +127,13 @@ class Study:
             sheets, self.items, self.design.categories, self.conjunction_labels, self.scale, reading
         )
         _check_where_applied(reading.where, read + found.tables)
+        about = self.about
+        if found.simulated_by and not about.simulated:
+            about = replace(about, simulated=True, responses_source=found.simulated_by)
         return self.changed(
             answers=found.responses,
             conjunction_labels=found.conjunctions,
-            about=replace(self.about, simulated=self.about.simulated or found.simulated),
+            about=about,
             notes=self.notes + tuple(note for table in found.tables for note in table.notes),
         )
 

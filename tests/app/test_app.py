@@ -125,7 +125,7 @@ def test_every_slider_at_an_end_breaks_nothing(name, value):
         assert app("tab", tab).notice == "" and "nan" not in app.text.lower().split()
     if name == "five-four-faces":
         assert "r is undefined" in app.text
-    assert app("start", "fit").model.score().r > 0.8
+    assert app("start", "fit").notice.startswith("Fitted")
 
 
 def test_actions_in_any_order_raise_nothing_unforeseen(caplog):

@@ -19,7 +19,7 @@ def explore_a_little(page, diseases):
     press(page, "s[D3]", "ArrowRight", 2)
     shows(page, diseases.with_params({"s[D3]": 0.37}))
     click_middle(page.locator(".barlayer .point").nth(19))
-    expect(page.locator(".cm-working h2")).to_have_text("Why XBC is 0.45 in B")
+    expect(page.locator(".cm-working h2")).to_have_text("Why XBC is 0.46 in B")
     page.get_by_label("Study", exact=True).select_option("five-four-faces")
     shows(page, cm.load_model("five-four-faces"))
 

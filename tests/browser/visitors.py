@@ -21,7 +21,9 @@ class Visitor:
         if self.status != 200:
             return self
         address, kernel = urlsplit(link), re.search(r'"kernelId": "([\w-]+)"', self.html)[1]
-        channels = f"ws://{address.netloc}/api/kernels/{kernel}/channels?{address.query}"
+        channels = (
+            f"ws://{address.netloc}/api/kernels/{kernel}/channels?session_id=s&{address.query}"
+        )
         self._socket = await websocket_connect(
             HTTPRequest(channels, request_timeout=300, connect_timeout=300), max_message_size=2**27
         )

@@ -68,7 +68,7 @@ class Data(Panel):
         getattr(draft, edit)(*arguments)
         self._show(draft.finish())
         if edit == "add_rows":
-            self._page = len(draft.tables[self._table]) // _PAGE_ROWS
+            self._page = len(draft.tables[arguments[0]]) // _PAGE_ROWS
 
     def on_remove_responses(self) -> None:
         study = self.state.study

@@ -76,7 +76,13 @@ class Robustness(Panel):
         spans = [model.declaration[name].span_with(model.values[name]) for name in moving]
         corner = model.values.updated({n: model.declaration[n].span[0] for n in moving})
         key = model.study, model.declaration, axes, spans, corner.vector.round(10).tolist()
-        return Task(key, lambda report: landscape(model, progress=report, **axes))  # type: ignore[arg-type]
+
+        def work(report: Report) -> object:
+            if not axes:
+                raise ValueError("A landscape needs responses, and two parameters that can move.")
+            return landscape(model, axes["x"], axes["y"], measure=axes["measure"], progress=report)
+
+        return Task(key, work)
 
     def task_validation(self) -> Task:
         setting = self.state.setting

@@ -8,7 +8,7 @@ function randomId() {
 class Sitting {
   constructor(root, send) {
     Object.assign(this, { root, send, key: "", acknowledged: -1 });
-    for (const type of ["input", "click", "keydown"]) root.addEventListener(type, (event) => this.answer(event));
+    for (const type of ["input", "click", "pointerup", "keydown"]) root.addEventListener(type, (event) => this.answer(event));
     root.addEventListener("submit", (event) => {
       event.preventDefault();
       this.advance(event.target);
@@ -58,7 +58,8 @@ class Sitting {
   // A rating counts once it is moved, tapped, or confirmed with the space bar.
   answer({ type, target, key }) {
     if (!target.name || !target.closest("[data-screens]")) return;
-    if (type === "keydown" && !(key === " " && target.type === "range")) return;
+    const given = target.type === "range" ? type === "input" || type === "pointerup" || key === " " : type === "click";
+    if (!given) return;
     const record = this.record;
     if (target.name.startsWith("practice") && target.name in record.fields) return;
     record.fields[target.name] = target.value;

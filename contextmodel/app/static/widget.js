@@ -5,8 +5,8 @@ const SETTLE_MS = 250;
 function render({ model, el }) {
   const root = document.createElement("div");
   root.className = "cm-app tex2jax_ignore mathjax_ignore";
-  // Keeps JupyterLab's shortcuts from taking the arrow keys and typed text.
-  root.dataset.lmSuppressShortcuts = "true";
+  // Keeps JupyterLab's shortcuts from taking the arrow keys and typed text, but not Ctrl+S.
+  root.addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || event.stopPropagation());
   el.append(root);
 
   const view = randomId();
