@@ -10,7 +10,7 @@ from tests.browser.harness import DRAWN, ROOT, Server
 
 PROBE = (Path(__file__).parent / "probe.js").read_text("utf-8")
 READY = {
-    "app": f".cm-app:has({DRAWN}):has(.cm-scatter-figure .point):has(.noUi-handle)",
+    "app": f".cm-app:has({DRAWN}):has(.cm-scatter-figure .main-svg):has(.noUi-handle)",
     "baseline": "body:has(.heatmaplayer image):has(.scatterlayer .point)",
     "floor": ".readout",
 }

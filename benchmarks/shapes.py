@@ -1,5 +1,7 @@
 """Seeded, simulated studies of any shape."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -50,3 +52,22 @@ def trials(study, rows, participants, seed=0):
             "rt_ms": random.integers(300, 9000, rows),
         }
     )
+
+
+# Items, exemplars, dimensions, categories, kind; then participants and trials for each item.
+SHAPES = {
+    "nominal": (24, 20, 14, 3, "nominal", 12, 2),
+    "mixed": (36, 30, 6, 5, "mixed", 40, 1),
+    "continuous": (36, 90, 8, 30, "continuous", 10, 20),
+}
+
+
+def saved(folder):
+    """Paths by name: diseases, and each shape with its own number of test items and ten times it."""
+    models = {"diseases": cm.load_model("diseases")}
+    for name, (items, *rest, participants, trials_each) in SHAPES.items():
+        for times, suffix in ((1, ""), (10, " x10")):
+            models[name + suffix] = answered(
+                design(times * items, *rest), participants, trials_each
+            )
+    return {name: cm.save(model, Path(folder, f"{name}.zip")) for name, model in models.items()}

@@ -35,7 +35,8 @@ def test_fit_reads_an_export_by_participant(run, tmp_path):
     (tmp_path / "r.csv").write_text(
         "who,face,key,phase\na,4,f,test\na,7,j,test\nb,4,f,test\nb,4,,test\nb,7,f,x\n"
     )
-    options = "--column item=face --column response=key --column participant=who --category f=A --category j=B"
+    options = "--column item=face --column response=key --column participant=who"
+    options += " --category f=A --category j=B"
     status, out, err = run(
         f"fit five-four-faces --responses r.csv {options} --where phase=test --by participant"
     )

@@ -30,7 +30,7 @@ class Bootstrap(Result):
     level: float
 
     @property
-    def table(self) -> pd.DataFrame:  # type: ignore[override]
+    def table(self) -> pd.DataFrame:
         low, high = self.samples.quantile([(1 - self.level) / 2, (1 + self.level) / 2]).to_numpy()
         table = self.fit.model.params[self.fit.free].to_frame().assign(low=low, high=high)
         return self.fit.model.study.marked(table)

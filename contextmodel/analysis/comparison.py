@@ -38,7 +38,7 @@ class Comparison(Result):
         return next(iter(self.validations.values())).measure
 
     @property
-    def table(self) -> pd.DataFrame:  # type: ignore[override]
+    def table(self) -> pd.DataFrame:
         return self._ranked(self.validations, "model")
 
     @property

@@ -98,7 +98,7 @@ class Fit(Result):
         return [self._rows[place][0] for place in places]
 
     @property
-    def table(self) -> pd.DataFrame:  # type: ignore[override]
+    def table(self) -> pd.DataFrame:
         def status(label: str, name: str) -> str:
             doubts = {"at its bound": self.at_bound, "not pinned down": self.unidentified}
             words = [doubt for doubt, labels in doubts.items() if label in labels]
@@ -121,7 +121,7 @@ class Fit(Result):
     def summary(self) -> list[str]:
         outcome = "converged" if self.converged else "stopped"
         lines = [
-            f"Fitted {counted(self.n_free, 'free parameter')} by {self.loss}; the search {outcome}.",
+            f"Fitted {counted(self.n_free, 'parameter')} by {self.loss}; the search {outcome}.",
             repr(self.score).splitlines()[0],
             *self.doubts,
         ]

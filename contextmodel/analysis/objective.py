@@ -25,19 +25,26 @@ class Condition:
         self.model, self.observed, study = model, observed, model.study
         self.rated, self.units = observed.kind == "rating", observed.units
         self._by_counts = loss == "nll"
-        self.cells = np.flatnonzero(observed.counts if self._by_counts else observed.scored)  # type: ignore[arg-type]
+        self.cells = np.flatnonzero(
+            self._measured(observed) if self._by_counts else observed.scored
+        )
         self.target = self.target_of(observed)
         self._extended = self.rated and bool(study.conjunctions)
         self.gaps = len(study.items) * study.design.exemplars.values.size
         self.analytic = model.stands_by("differentiate") and self.gaps <= _MOST_GAPS
         self.broadcasts = model.stands_by("broadcasts")
-        # Without exemplars such as A&B, a built-in model's memberships are shares of choices already.
+        # Without exemplars such as A&B, a built-in model's memberships already sum to 1.
         exclusive = study.design.labels.sum() == len(study.design.exemplars)
         self._rescaled = self.rated or not (self.broadcasts and exclusive)
 
     def target_of(self, observed: Observed) -> Matrix:
         """These or fewer responses, in this condition's cells."""
-        return (observed.counts if self._by_counts else observed.values).ravel()[self.cells]  # type: ignore[union-attr]
+        return self._measured(observed).ravel()[self.cells]
+
+    def _measured(self, observed: Observed) -> Matrix:
+        return (
+            observed.counts if self._by_counts and observed.counts is not None else observed.values
+        )
 
     def _expected(self, singles: Matrix) -> Matrix:
         grid = self.model.conjunctions.extend(singles) if self._extended else singles

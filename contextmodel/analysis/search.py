@@ -54,7 +54,7 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report | None
 
     def descend(x: Matrix, stages: Sequence[float], done: int) -> Found:
         # Reporting at every step lets a long descent be cancelled.
-        return _descend(objective, x, stages, report and (lambda _: report(done, total)))
+        return _descend(objective, x, stages, (lambda _: report(done, total)) if report else None)
 
     with _ONE_THREAD, np.errstate(all="ignore"):
         if objective.problems_at_once and total > 1:

@@ -58,7 +58,7 @@ class Recovery(Result):
     fitted: pd.DataFrame
 
     @property
-    def table(self) -> pd.DataFrame:  # type: ignore[override]
+    def table(self) -> pd.DataFrame:
         gaps = self.fitted - self.true
         columns = {
             "r": self.fitted.corrwith(self.true),

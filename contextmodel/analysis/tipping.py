@@ -51,7 +51,7 @@ def in_words(point: Any) -> str:
 def _changes(leading: Leaders) -> Iterator[tuple[int, Leaders, Leaders]]:
     """Each point along one item's path at which no earlier leader leads. A touch is no change."""
     current = leading[0]
-    for point in np.flatnonzero((leading[1:] != leading[:-1]).any(axis=1)) + 1:
+    for point in (np.flatnonzero((leading[1:] != leading[:-1]).any(axis=1)) + 1).tolist():
         if (current & leading[point]).any():
             current = current & leading[point]
         elif leading[point].any():
@@ -60,12 +60,12 @@ def _changes(leading: Leaders) -> Iterator[tuple[int, Leaders, Leaders]]:
             current = leading[point]
 
 
-def _exact(model: Model, name: str) -> Iterator[Turn]:
-    """Each category's summed similarity is a line in this parameter: find where the top one ends."""
-    starts, ends = model.summed_similarity_ends(name)  # type: ignore[attr-defined]
+def _exact(model: Any, name: str) -> Iterator[Turn]:
+    """Each category's summed similarity is a line in this parameter: follow the top one."""
+    starts, ends = model.summed_similarity_ends(name)
     with np.errstate(divide="ignore", invalid="ignore"):
         top = [sums >= sums.max(axis=1, keepdims=True) for sums in (starts, ends)]
-        for row in np.flatnonzero(~(top[0] & top[1]).any(axis=1)):
+        for row in np.flatnonzero(~(top[0] & top[1]).any(axis=1)).tolist():
             start, slope = starts[row], ends[row] - starts[row]
             crossings = (start[:, None] - start) / (slope - slope[:, None])
             inside = np.unique(crossings[(crossings > _EDGE) & (crossings < 1 - _EDGE)])
@@ -80,7 +80,7 @@ def _searched(model: Model, name: str) -> Iterator[Turn]:
     low, high = model.declaration[name].span_with(model.values[name])
     grid = np.minimum(low + _GRID * (high - low), high)
     leading = np.array([leaders(_singles_at(model, name, value)) for value in grid])
-    for row in np.flatnonzero((leading != leading[0]).any(axis=(0, 2))):
+    for row in np.flatnonzero((leading != leading[0]).any(axis=(0, 2))).tolist():
         for point, below, above in _changes(leading[:, row]):
             alone, start = model.alone(row), grid[point - 1]
             # A third category may lead briefly between the two.

@@ -75,7 +75,7 @@ class Validation(Result):
         return errors[observed.scored.any(axis=1)]
 
     @property
-    def table(self) -> pd.DataFrame:  # type: ignore[override]
+    def table(self) -> pd.DataFrame:
         scores = {"in sample": self.in_sample, "held out": self.held_out, "constant": self.constant}
         measures = list(dict.fromkeys([self.measure, "rmse", "mean_abs", "max_abs"]))
         rows = [[getattr(score, name) for name in measures] for score in scores.values()]
@@ -125,7 +125,7 @@ def cross_validate(
     predicted[items] = run_batches(
         work, items.tolist(), at_once, n_jobs, progress, "Cross-validating"
     )
-    baseline[items] = [_constant(observed.without(item)) for item in items]
+    baseline[items] = [_constant(observed.without(item)) for item in items.tolist()]
     whole = fit(model, loss=loss, free=free, starts=starts, seed=seed, progress=False)
     return Validation(whole, predicted, baseline)
 

@@ -70,7 +70,7 @@ def _same_data(first: Study, second: Study) -> bool:
 
 
 def _dashboard() -> Session:
-    """`contextmodel serve` and voila tell each visitor's kernel what to open through its environment."""
+    """The server tells each visitor's kernel what to open through its environment."""
     shelf, environment = Shelf(), os.environ
     served = environment.get("CONTEXTMODEL_STUDY")
     source = _shelve(load_model(served), shelf, SERVED) if served else DEFAULT_STUDY

@@ -3,6 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -103,8 +104,8 @@ class State:
                 self._select_first()
         self._record()
 
-    def change(self, undo_as: str = "", **changes: object) -> None:
-        self.show(replace(self.setting, **changes), undo_as)  # type: ignore[arg-type]
+    def change(self, undo_as: str = "", **changes: Any) -> None:
+        self.show(replace(self.setting, **changes), undo_as)
 
     def _select_first(self) -> None:
         singles = self.setting.grid[0, : len(self.study.categories)]

@@ -126,7 +126,7 @@ class App(anywidget.AnyWidget):
             self._update(self._rendered())
 
     def _move(self, name: str, value: float) -> None:
-        """The hot path: only the open tab is rendered, and all else waits for the slider to rest."""
+        """The hot path: only the open tab is rendered, and the rest waits for a pause."""
         with self._lock:
             state, session = self.session.state, self.session
             try:

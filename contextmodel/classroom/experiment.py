@@ -1,4 +1,4 @@
-"""A study as an experiment that one person takes: what they see, in what order, and their answers."""
+"""A study as one person takes it: what they see, in what order, and their answers."""
 
 import hashlib
 import json
@@ -56,7 +56,10 @@ class Experiment:
     def obstacle(self) -> str:
         """Why nobody could take this experiment, or ""."""
         study = self.study
-        sizes = map(len, (study.design.exemplars, study.items, study.dimensions, self.columns))
+        sizes = (
+            len(study.design.exemplars),
+            *map(len, (study.items, study.dimensions, self.columns)),
+        )
         for (what, most), size in zip(_LIMITS.items(), sizes, strict=True):
             if size > most:
                 return f"This study has {size:,} {what}, and a person can take on {most} here."

@@ -24,7 +24,8 @@ CREATE TABLE answers (
     participant TEXT NOT NULL, item TEXT NOT NULL, category TEXT NOT NULL, rating REAL
 );
 -- One rating of an item in each category, or one choice for it: sending twice counts once.
-CREATE UNIQUE INDEX once ON answers (participant, item, CASE WHEN rating IS NULL THEN '' ELSE category END);
+CREATE UNIQUE INDEX once
+    ON answers (participant, item, CASE WHEN rating IS NULL THEN '' ELSE category END);
 """
 
 
@@ -101,7 +102,7 @@ class ClassFile:
             return database.execute("SELECT count(*) FROM answers").fetchone()[0]
 
     def answered(self, study: Study) -> Study:
-        """The study with the class's answers. An id would let one answer as another, so none leaves."""
+        """The study with the class's answers. Ids let one answer, so they are left behind."""
         with self._database() as database:
             rows = database.execute("SELECT * FROM answers ORDER BY rowid").fetchall()
         numbers: dict[str, str] = {}

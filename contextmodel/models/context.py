@@ -85,7 +85,7 @@ class ContextModel(Model):
         return singles, pullback
 
     def summed_similarity_ends(self, name: str) -> tuple[Matrix, Matrix]:
-        """Each category's summed similarity with one factor at 0 and at 1; between, it is a line."""
+        """Each category's summed similarity with one factor at 0 and at 1: a line's two ends."""
         design = self.study.design
         logs = [self.log_similarity(self.values.updated({name: end})) for end in (0, 1)]
         greatest = np.nan_to_num(logs[1].max(axis=1, keepdims=True), neginf=0)

@@ -16,4 +16,6 @@ def leaders(singles: Matrix) -> NDArray[np.bool_]:
 
 
 def spell_leaders(leading: NDArray[np.bool_], categories: Sequence[str]) -> str:
-    return " = ".join(categories[place] for place in np.flatnonzero(leading)) or "undefined"
+    return (
+        " = ".join(categories[place] for place in np.flatnonzero(leading).tolist()) or "undefined"
+    )

@@ -118,7 +118,7 @@ def unsaved_code(model: Model) -> str:
 
 
 def save(model: Model | Study, path: str | os.PathLike[str]) -> Path:
-    """Write a study, with its model and values if given a model, as one .zip in the study format."""
+    """Write a study, with its model and values if given a model, as a zip in the study format."""
     path = Path(path).expanduser()
     if path.suffix.lower() != ".zip":
         raise ValueError(f"A study is saved as a zip. End the name with it: {path.stem}.zip.")

@@ -39,7 +39,8 @@ def derive_weights(design: Design, min_share: float, min_exemplars: int) -> list
             share = occurrences / occurrences.sum()
             earned = (share >= min_share - _ROUNDING) & (share > base_rate + _ROUNDING)
             weights += [
-                Weight(k, dimension, value, float(share[k])) for k in np.flatnonzero(earned)
+                Weight(k, dimension, value, float(share[k]))
+                for k in np.flatnonzero(earned).tolist()
             ]
     return sorted(weights)
 

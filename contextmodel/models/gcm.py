@@ -56,6 +56,6 @@ class GCM(DistanceModel):
         centre, stretch = exemplars[0, plain], attention[plain] ** (1 / self.r)
         points = [(values[:, plain] - centre) * stretch for values in (items, exemplars)]
         total = cdist(*points, "cityblock" if self.r == 1 else "sqeuclidean")
-        for dimension in np.flatnonzero(~plain):
+        for dimension in np.flatnonzero(~plain).tolist():
             total += attention[dimension] * np.fmax(self.gaps_on(dimension), 0) ** self.r
         return total

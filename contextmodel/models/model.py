@@ -183,7 +183,7 @@ class Model:
         return self.__dict__ | {"_prepared": {}}
 
     def stands_by(self, method: str) -> bool:
-        """Whether an inherited shortcut still fits, as no user's subclass has changed the theory since."""
+        """Whether an inherited shortcut still fits: no user's subclass has changed the theory."""
         for ancestor in type(self).__mro__:
             if method in vars(ancestor):
                 return ancestor is not Model
@@ -282,12 +282,12 @@ class Model:
         return Working(design.exemplars, spelled, design.labels, design.frequency, similarity)
 
     def ratio(self, working: Working, category: int) -> list[tuple[str, str]]:
-        """How similarities make a membership: the numerator and denominator, in words and figures."""
+        """How similarities make a membership: numerator and denominator, in words and figures."""
         if type(self).memberships is not Model.memberships:
             return []
         name, own = self.study.categories[category], working.labels[:, category]
         return [
-            (f"similarity to the exemplars of {name}", figure(working.counted @ own)),
+            (f"similarity to the exemplars of {name}", figure(float(working.counted @ own))),
             ("similarity to all exemplars", figure(working.counted.sum())),
         ]
 

@@ -94,7 +94,7 @@ class Declaration:
 
     def expand(self, names: str | Sequence[str]) -> list[str]:
         """The parameters that some names and groups stand for, in their declared order."""
-        chosen = set()
+        chosen: set[int] = set()
         for name in [names] if isinstance(names, str) else names:
             chosen.update(self.groups[name] if name in self.groups else [self.place(name)])
         return [self.names[place] for place in sorted(chosen)]

@@ -31,8 +31,11 @@ class Score:
         figures = [
             f"{name} = {getattr(self, name):.4f}" for name in MEASURES if name not in self.undefined
         ]
-        reasons = [f"{name} is undefined: {self.undefined[name]}." for name in ("r", "nll")
-                   if name in self.undefined]  # fmt: skip
+        reasons = [
+            f"{name} is undefined: {self.undefined[name]}."
+            for name in ("r", "nll")
+            if name in self.undefined
+        ]
         about = f"over {self.cells:,} cells" + " of simulated responses" * self.simulated
         return "\n".join([f"{', '.join(figures) or 'No score'} {about}.", *reasons])
 

@@ -1,7 +1,7 @@
 """Figures of how well models predict: held-out errors, item by item, and parameter recovery."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -97,7 +97,8 @@ def recovery(result: "Recovery") -> Figure:
     names = list(result.true)
     across = min(len(names), 4)
     down = math.ceil(len(names) / across)
-    traces, axes = [], {}
+    traces: list[Figure] = []
+    axes: dict[str, Any] = {}
     for number, name in enumerate(names):
         true, fitted, suffix = result.true[name], result.fitted[name], number + 1 if number else ""
         ends = [min(true.min(), fitted.min()), max(true.max(), fitted.max())]
@@ -112,4 +113,4 @@ def recovery(result: "Recovery") -> Figure:
             "" if number % across else "fitted", range=style.padded(*ends)
         )
     grid = {"rows": down, "columns": across, "pattern": "independent", "ygap": 0.3}
-    return style.marked(style.figure(traces, grid=grid, height=40 + 260 * down, **axes), True)  # type: ignore[arg-type]
+    return style.marked(style.figure(traces, grid=grid, height=40 + 260 * down, **axes), True)

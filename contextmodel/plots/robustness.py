@@ -88,8 +88,8 @@ def landscape(result: Landscape, model: Model | None = None) -> Figure:
     dot = {"size": 12, "color": style.SECOND, "line": {"color": style.PAPER, "width": 2}}
     drawn = style.figure(
         [surface, style.points([values[result.x]], [values[result.y]], marker=dot)],
-        xaxis=style.axis(x, range=surface["x"][:: len(table) - 1]),  # type: ignore[index]
-        yaxis=style.axis(y, range=surface["y"][:: len(table) - 1]),  # type: ignore[index]
+        xaxis=style.axis(x, range=surface["x"][:: len(table) - 1]),
+        yaxis=style.axis(y, range=surface["y"][:: len(table) - 1]),
     )
     return style.marked(drawn, result.model.study.simulated)
 

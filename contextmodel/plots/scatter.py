@@ -4,8 +4,8 @@ import numpy as np
 
 from contextmodel.models import scoring
 from contextmodel.plots import style
-from contextmodel.plots.heatmap import Cell
-from contextmodel.plots.style import Figure, numbers, plain
+from contextmodel.plots.heatmap import Cell, cell_name
+from contextmodel.plots.style import Figure, numbers
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.study import Study
 
@@ -30,7 +30,7 @@ def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
         ("one category", "circle", style.ACCENT, single),
         ("conjunction", "diamond", style.SECOND, ~single),
     ]
-    items, names = study.items, study.columns
+
     for name, symbol, colour, chosen in kinds:
         if not chosen.any():
             continue
@@ -39,7 +39,7 @@ def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
         trace = style.points(
             model[cells],
             people[cells],
-            [f"{plain(items[row])} in {plain(names[column])}" for row, column in listed],
+            [cell_name(study, *cell) for cell in listed],
             name=name,
             customdata=listed,
             marker={"symbol": symbol, "color": colour, "size": 8 if len(rows) < _WORST else 6},
@@ -56,11 +56,17 @@ def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
     return style.figure(
         traces,
         showlegend=not single.all(),
-        legend={"x": 0.02, "y": 0.99, "font": {"color": style.MUTED}, "itemclick": False,
-                "itemdoubleclick": False, "bgcolor": "rgba(0,0,0,0)"},
+        legend={
+            "x": 0.02,
+            "y": 0.99,
+            "font": {"color": style.MUTED},
+            "itemclick": False,
+            "itemdoubleclick": False,
+            "bgcolor": "rgba(0,0,0,0)",
+        },
         xaxis=style.axis(f"Model’s {what}", range=limits),
         yaxis=style.axis(f"{whose} {what}", range=limits),
-    )  # fmt: skip
+    )
 
 
 def _density(x: Matrix, y: Matrix, low: float, high: float) -> Figure:

@@ -20,7 +20,8 @@ def has_space(study: Study) -> bool:
 def _axes(study: Study) -> list[Matrix]:
     values = np.vstack([study.design.exemplars.values, study.test_items.values])
     ends = zip(np.fmin.reduce(values), np.fmax.reduce(values), strict=True)
-    return [np.linspace(*style.padded(low, high, 0.1), _STEPS) for low, high in ends]  # type: ignore[call-overload]
+    ranges = [style.padded(low, high, 0.1) for low, high in ends]
+    return [np.linspace(low, high, _STEPS) for low, high in ranges]
 
 
 def surface_model(model: Model) -> Model:
@@ -50,16 +51,18 @@ def space(study: Study, surface: Model, column: int = 0) -> Figure:
         symbol = style.SYMBOLS[number % len(style.SYMBOLS)]
         traces.append(
             style.points(
-                *design.exemplars.values[rows].T,
-                hover=[f"exemplar {plain(design.exemplars.names[row])}" for row in rows],
+                design.exemplars.values[rows, 0],
+                design.exemplars.values[rows, 1],
+                [f"exemplar {plain(design.exemplars.names[row])}" for row in rows],
                 name=plain(label, 20),
                 marker={"symbol": symbol, "size": 15, "color": style.PAPER, "line": edge},
             )
         )
     traces.append(
         style.points(
-            *study.test_items.values.T,
-            hover=list(map(plain, study.items)),
+            study.test_items.values[:, 0],
+            study.test_items.values[:, 1],
+            list(map(plain, study.items)),
             name="test item",
             customdata=[[row, column] for row in range(len(study.items))],
             marker={"size": 7, "color": style.SECOND, "line": {"color": style.PAPER, "width": 1}},

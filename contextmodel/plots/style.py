@@ -53,7 +53,7 @@ def numbers(values: Matrix | Sequence[float], places: int = 9) -> list[Any]:
     """Numbers as JSON can hold them: None for what is undefined or infinite."""
     array = np.round(np.asarray(values, float), places)
     finite = np.isfinite(array)
-    return array.tolist() if finite.all() else np.where(finite, array, None).tolist()  # type: ignore[call-overload]
+    return array.tolist() if finite.all() else np.where(finite, array, np.array(None)).tolist()
 
 
 def padded(low: float, high: float, share: float = 0.04) -> list[float]:
@@ -76,7 +76,7 @@ def axis(title: str = "", **settings: Any) -> dict[str, Any]:
 def named_axis(names: Sequence[str], most: int = 40, **settings: Any) -> dict[str, Any]:
     """An axis whose positions 0, 1, 2... carry names; every few of them where there are many."""
     places = range(0, len(names), math.ceil(len(names) / most) or 1)
-    defaults = {
+    defaults: dict[str, Any] = {
         "tickvals": list(places),
         "ticktext": [plain(names[place], 26) for place in places],
         "tickfont": {"color": INK},

@@ -52,12 +52,13 @@ def render_report(
     n_jobs: int | None,
     progress: Progress,
 ) -> str:
-    study, settings = model.study, {"loss": loss, "free": free, "seed": seed}
+    study = model.study
+    settings: dict[str, Any] = {"loss": loss, "free": free, "seed": seed}
     steps: dict[str, Callable[..., Any]] = {
         "tipping": partial(tipping_points, model),
-        "fit": partial(fit, model, **settings),  # type: ignore[arg-type]
-        "validation": partial(cross_validate, model, n_jobs=n_jobs, **settings),  # type: ignore[arg-type]
-        "bootstrap": partial(bootstrap, model, n_jobs=n_jobs, **settings),  # type: ignore[arg-type]
+        "fit": partial(fit, model, **settings),
+        "validation": partial(cross_validate, model, n_jobs=n_jobs, **settings),
+        "bootstrap": partial(bootstrap, model, n_jobs=n_jobs, **settings),
     }
     if axes := usual_axes(model):
         steps["landscape"] = partial(landscape, model, *axes)

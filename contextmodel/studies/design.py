@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 from contextmodel.studies import cells
 from contextmodel.studies.labels import Categories, Label
 
-Matrix = NDArray[np.float64]
+# Any array of numbers. numpy's finer types cost more casts than they catch faults.
+Matrix = NDArray[Any]
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,8 @@ def gather(
 ) -> Gathered:
     layouts, lookup = Layouts(categories, reading, scale is not None), cells.Lookup(items)
     participants: dict[str, tuple[int, str]] = {}
-    parts, tables, simulated = [], [], set()
+    parts: list[_Rows] = []
+    tables, simulated = [], set()
     for sheet in sheets:
         whole = layouts.table(sheet)
         item_header = _item_header(whole, reading)
@@ -80,13 +81,13 @@ def gather(
 
     conjunctions = in_order([*conjunctions, *(label for part in parts for label in part.labels)])
     kind = kinds.pop()
-    columns = [(place,) for place in range(len(categories.names))]
-    columns += conjunctions if kind == "rating" else []  # type: ignore[arg-type]
+    columns: list[Label] = [(place,) for place in range(len(categories.names))]
+    columns += conjunctions if kind == "rating" else []
     places = {label: place for place, label in enumerate(columns)}
     cell = np.concatenate(
         [
             part.item * len(columns)
-            + np.array([places.get(label, 0) for label in part.labels])[part.label]  # type: ignore[call-overload]
+            + np.array([places.get(label, 0) for label in part.labels])[part.label]
             for part in parts
         ]
     )

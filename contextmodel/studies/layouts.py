@@ -166,7 +166,7 @@ class Layouts:
         if len(set(found.values())) < len(found):
             raise StudyError(f"{table.name}: two of {listing(found)} are one category. Keep one.")
         grid = np.column_stack([table.numbers(name) for name in found])
-        answered = ~np.isnan(grid).all(axis=1)
+        answered = np.isfinite(grid).sum(axis=1) > 0
         table, grid = _skip(table, answered), grid[answered]
         known = {*found, *roles, "n", "simulated", *NEVER_POOLED, *self.reading.where}
         if ignored := [name for name in table.headers if name not in known]:
@@ -175,10 +175,10 @@ class Layouts:
         kind = self.reading.values or self._kind_of(table, grid, labels)
         if kind == "count":
             table.refuse(
-                np.isnan(grid).any(axis=1), lambda _: "a count is empty. Type 0 if nobody chose it."
+                np.isnan(grid.sum(axis=1)), lambda _: "a count is empty. Type 0 if nobody chose it."
             )
-        row, label = np.nonzero(~np.isnan(grid))
-        return Answers(table, kind, row, labels, label, grid[row, label])
+        row, column = np.nonzero(~np.isnan(grid))
+        return Answers(table, kind, row, labels, column, grid[row, column])
 
     def _kind_of(self, table: Table, grid: Matrix, labels: list[Label]) -> str:
         """What the numbers under category names are, where they can only be one thing."""

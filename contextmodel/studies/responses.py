@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -99,7 +100,8 @@ class Responses:
         who, cell, value = self._per_participant
         mean = self.observed.values
         if self.kind != "count":
-            total = people = self._sum(cell, np.ones(len(cell)))
+            people: NDArray[Any] = self._sum(cell, np.ones(len(cell)))
+            total = people
             squares = self._sum(cell, (value - mean.ravel()[cell]) ** 2)
         else:
             # A pooled proportion is a ratio, and participants differ in their numbers of trials.

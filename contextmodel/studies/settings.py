@@ -84,7 +84,7 @@ def _check(file: str, path: str, value: Any, schema: Any) -> None:
         for member in value:
             _check(file, path, member, schema[0])
     elif isinstance(schema, dict):
-        for name, member in value.items():
+        for name, member in dict(value).items():
             place = f"{path}.{name}".lstrip(".")
             if name not in schema and "*" not in schema:
                 raise StudyError(

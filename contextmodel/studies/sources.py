@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 from bs4 import UnicodeDammit
@@ -53,8 +53,8 @@ class Sheet:
         return bool(_part(self.folder, ""))
 
 
-OneSource = str | os.PathLike[str] | File | Sheet | pd.DataFrame
-Source = OneSource | Sequence[OneSource]
+OneSource: TypeAlias = str | os.PathLike[str] | File | Sheet | pd.DataFrame
+Source: TypeAlias = OneSource | Sequence[OneSource]
 
 
 def read_sheets(source: Source, name: str, study_parts_only: bool = False) -> list[Sheet]:

@@ -63,7 +63,7 @@ def read_stimuli(
         trained & text.map(lambda words: not found.get(words), bool),
         lambda row: f'the category "{text.at(row)}" is incomplete. Write a conjunction as A&B.',
     )
-    rows = np.flatnonzero(trained)
+    rows = np.flatnonzero(trained).tolist()
     design = Design(
         dimensions=tuple(dimension for dimension, _ in read),
         categories=categories,
@@ -139,7 +139,7 @@ def _check_test_columns(
 
 def _stimuli(table: Table, values: Matrix) -> Stimuli:
     table.refuse(
-        np.isnan(values).all(axis=1),
+        np.isfinite(values).sum(axis=1) == 0,
         lambda _: "the item has no values, so it would match everything. Fill it in or remove it.",
     )
     names = [str(row) for row in range(1, len(table) + 1)]

@@ -7,6 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -287,7 +288,10 @@ def _under_header(name: str, header: list[str], body: pd.DataFrame, header_row: 
             kept[place] = words
         elif (filled := raw.text(place).map(bool, bool)).any():
             if kept:
-                cause = f"column {int(place) + 1} has a value but no header. Name it or empty it."
-                raw.refuse(filled, lambda _, cause=cause: cause)  # type: ignore[misc]
+                raw.refuse(filled, partial(_headless, int(place) + 1))
             kept[place] = UNNAMED
     return Table(name, raw.frame[list(kept)].set_axis(list(kept.values()), axis=1))
+
+
+def _headless(column: int, row: int) -> str:
+    return f"column {column} has a value but no header. Name it or empty it."

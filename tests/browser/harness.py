@@ -51,7 +51,7 @@ def free_port():
 
 
 class Server:
-    """`python -m` these arguments on a free loopback port, away from the user's Jupyter settings."""
+    """`python -m` these arguments on a free loopback port, with no Jupyter settings."""
 
     def __init__(self, *arguments, cwd=None, port=None, python=sys.executable, env=()):
         self.port = port or free_port()

@@ -95,8 +95,9 @@ def test_a_drag_tears_no_frame_and_ends_as_plotly_would_draw_it(visit, dashboard
     value = float(value_box(page, "s[D3]").inner_text())
     assert value != 0.35
     shows(page, diseases.with_params({"s[D3]": value}))
-    drawing = """plot => [...plot.querySelectorAll('.point, .point path, .textpoint text, .yerror')].map(
-        n => [n.getAttribute('transform'), n.getAttribute('d'), n.style.fill, n.style.fontWeight || '400', n.textContent])"""
+    drawing = """plot => [...plot.querySelectorAll('.point, .point path, .textpoint text, .yerror')]
+        .map(node => [node.getAttribute('transform'), node.getAttribute('d'), node.textContent,
+                      node.style.fill, node.style.fontWeight || '400'])"""
     for plot in page.locator(".js-plotly-plot").all():
         nudged = plot.evaluate(drawing)
         plot.evaluate("plot => Plotly.newPlot(plot, plot.data, plot.layout).then(() => null)")
@@ -152,7 +153,8 @@ def test_edits_pastes_and_uploads(visit, dashboard, diseases, tmp_path):
     cell.press("Enter")
     expect(page.get_by_role("alert").last).to_contain_text("row 7: the category is empty")
     expect(cell).to_have_value("B")
-    paste = """(cell, text) => { const clipboardData = new DataTransfer(); clipboardData.setData('text/plain', text);
+    paste = """(cell, text) => { const clipboardData = new DataTransfer();
+        clipboardData.setData('text/plain', text);
         cell.dispatchEvent(new ClipboardEvent('paste', {clipboardData, bubbles: true})) }"""
     page.get_by_label("D1, row 16", exact=True).evaluate(paste, "X\tY\tC\tC\nZ\tA\tB\tA\n")
     expect(page.get_by_label("D1, row 17", exact=True)).to_have_value("Z")

@@ -18,8 +18,16 @@ from contextmodel.studies.study import Study
 from contextmodel.studies.write import to_csv, to_xlsx
 
 _PAGE_ROWS = 20
-_EDITS = ("type_in", "paste", "add_rows", "remove_row", "add_dimension", "remove_dimension",
-          "rename_dimension", "set_kind")  # fmt: skip
+_EDITS = (
+    "type_in",
+    "paste",
+    "add_rows",
+    "remove_row",
+    "add_dimension",
+    "remove_dimension",
+    "rename_dimension",
+    "set_kind",
+)
 
 
 class Data(Panel):
@@ -52,7 +60,7 @@ class Data(Panel):
             "heatmap": heatmap(self.state.study, setting.grid),
             "score": setting.score,
             "limit": MAX_FILE_BYTES,
-            "pending": self._upload.context(),
+            "pending": self._upload.pending,
         }
 
     def on_table(self, name: str) -> None:

@@ -87,7 +87,7 @@ class Header(Panel):
         self.session.notice = None
 
     def on_settle(self) -> None:
-        """The sliders have come to rest. Every action ends by settling, so there is no more to do."""
+        """The sliders have come to rest. Every action ends by settling, so that is all."""
 
     def task_fit(self) -> Task:
         setting = self.state.setting

@@ -52,7 +52,7 @@ class Robustness(Panel):
             "jobs": jobs,
             "figures": {
                 n: drawers[n](result) for n, result in results.items() if result is not None
-            },  # type: ignore[operator]
+            },
             "automatic": is_small(model),
             "axes": axes,
             "parameters": {p.name: p.name for p in model.declaration if not p.inert},

@@ -1,4 +1,4 @@
-"""The Take part tab. The browser keeps a participant's record, and resends it until acknowledged."""
+"""The Take part tab. The browser keeps the record, and resends it until it is acknowledged."""
 
 from typing import Any
 
@@ -68,7 +68,7 @@ class TakePart(Panel):
     def on_my_responses(self) -> None:
         if sitting := self._responses.sitting:
             table = self._responses.experiment.table(sitting.answers)
-            # Part of the id tells classmates' files apart, without letting anyone answer as this one.
+            # Part of the id tells classmates' files apart, and is of no use for answering.
             table["participant"] = f"p-{sitting.participant[:8]}"
             self.session.download("responses.csv", to_csv(table).encode("utf-8-sig"))
 

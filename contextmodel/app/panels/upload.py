@@ -1,37 +1,19 @@
 """Uploads: a whole study, or responses to the present one, with choices for what is not clear."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
+from contextmodel.app.panels.upload_form import Pending, summary
 from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.state import Setting
 from contextmodel.models.files import OWN, build_model, rival_names
 from contextmodel.models.model import Model
-from contextmodel.studies import cells
-from contextmodel.studies.errors import StudyError, counted
-from contextmodel.studies.layouts import KINDS, Layouts, Reading
+from contextmodel.studies.errors import StudyError
 from contextmodel.studies.load import open_study
-from contextmodel.studies.sources import MAX_FILES, File, Sheet, check_size, read_sheets
+from contextmodel.studies.sources import MAX_FILES, File, check_size, read_sheets
 from contextmodel.studies.study import Study
-from contextmodel.studies.table import NEVER_POOLED, Table
-
-_PREVIEW_ROWS, _MOST_CHOICES = 5, 30
-_SKIP = "(no response)"
-
-
-@dataclass(frozen=True)
-class Pending:
-    """Responses that could not be read as they stand, and what the user has said of them so far."""
-
-    target: Setting  # the study that they are for
-    sheets: list[Sheet]
-    choices: dict[str, str] = field(default_factory=dict)  # by the form's field
-    problem: str = ""
-    study: Study | None = None  # once they can be read
-    form: dict[str, Any] = field(default_factory=dict)
-    whole: bool = False  # they came with their own study
 
 
 class Upload(Panel):
@@ -39,17 +21,16 @@ class Upload(Panel):
         super().__init__(session)
         self._received: dict[str, bytearray] = {}
         self._pending: Pending | None = None
+        self._reading: Callable[[], Pending] = Pending(self.state.setting, []).attempted
 
-    def context(self) -> Any:
+    @property
+    def pending(self) -> Pending | None:
         return self._pending
 
     def settle(self) -> None:
         pending = self._pending
-        if (
-            pending
-            and not pending.whole
-            and pending.target.opening is not self.state.setting.opening
-        ):
+        other_study = pending and pending.target.opening is not self.state.setting.opening
+        if pending and other_study and not pending.whole:
             self._pending = None
 
     def on_chunk(self, name: str, first: bool, content: bytes) -> None:
@@ -68,16 +49,21 @@ class Upload(Panel):
         check_size("The upload", size)
         if sum(len(file.content) for file in files) != size:
             raise StudyError("Part of the upload was lost on the way. Try it again.")
-        self._read(self._whole_study if what == "study" else self._responses, files)
+        read, setting = (
+            self._whole_study if what == "study" else self._responses,
+            self.state.setting,
+        )
+        self._read(lambda: read(setting, files))
 
     def on_pasted(self, text: str) -> None:
         if text.strip():
-            self._read(self._responses, [File("pasted.tsv", text.encode())])
+            setting = self.state.setting
+            self._read(lambda: self._responses(setting, [File("pasted.tsv", text.encode())]))
 
     def on_choose(self, name: str, value: str) -> None:
         if pending := self._pending:
             self._pending = replace(pending, choices=pending.choices | {name: value}, study=None)
-            self._read(lambda _, changed: _attempt(changed), self._pending)
+            self._read(self._pending.attempted)
 
     def on_accept(self) -> None:
         if self._pending and self._pending.study:
@@ -88,16 +74,13 @@ class Upload(Panel):
         self._pending = None
 
     def task_upload(self) -> Task:
-        return Task(self.state.setting.opening, lambda _: None)
+        reading = self._reading
+        return Task(self.state.setting.opening, lambda _: reading(), self._finish)
 
-    def _read(self, read: Any, source: object) -> None:
-        setting = self.state.setting
-
-        def work(_: Report) -> Pending:
-            return read(setting, source)
-
+    def _read(self, reading: Callable[[], Pending]) -> None:
+        self._reading = reading
         self.session.jobs.cancel("upload")
-        self.session.jobs.start("upload", Task(setting.opening, work, self._finish))
+        self.session.start("upload")
 
     def _finish(self, pending: Pending) -> None:
         if pending.study and not pending.choices:
@@ -122,7 +105,7 @@ class Upload(Panel):
         self.session.notice = Notice(" ".join([f"Loaded {summary(study)}.", *study.notes[:6]]))
 
     def _responses(self, setting: Setting, files: list[File]) -> Pending:
-        return _attempt(Pending(setting, read_sheets(files, "responses")))
+        return Pending(setting, read_sheets(files, "responses")).attempted()
 
     def _whole_study(self, setting: Setting, files: list[File]) -> Pending:
         sheets = read_sheets(files, "study", study_parts_only=True)
@@ -135,7 +118,7 @@ class Upload(Panel):
                 raise
         # If only the responses are at fault, the form can mend that.
         model = self._model(setting, *open_study([s for s in sheets if s.part != "responses"]))
-        return _attempt(Pending(Setting.opened("", model), responses, whole=True))
+        return Pending(Setting.opened("", model), responses, whole=True).attempted()
 
     def _model(self, setting: Setting, study: Study, settings: dict[str, Any]) -> Model:
         """The saved model. A user's own class is used if this app knows one of that name."""
@@ -145,93 +128,5 @@ class Upload(Panel):
             model_class = type(known) if isinstance(known, Model) else known
             if model_class.__name__ == settings.get("class") and not model_class.kind:
                 return build_model(study, settings, model_class)
-        note = f"The file's own {settings.get('class')} is not defined here, so this is a built-in model."
+        note = f"The model {settings.get('class')} is not defined here, so a built-in one is shown."
         return build_model(study.changed(notes=(*study.notes, note)), {})
-
-
-def summary(study: Study) -> str:
-    if study.answers is None:
-        return f"{counted(len(study.items), 'test item')}, with no responses"
-    answered = int(study.observed.scored.any(axis=1).sum())
-    people = (
-        f" from {counted(len(study.participants), 'participant')}" if study.participants else ""
-    )
-    return f"{study.answers.kind}s for {answered:,} of {counted(len(study.items), 'test item')}{people}"
-
-
-def _attempt(pending: Pending) -> Pending:
-    """Read the responses as the choices say, and describe the form for making more."""
-    choices, study = {name: value for name, value in pending.choices.items() if value}, None
-    target = pending.target.opening.study
-
-    def chosen(prefix: str) -> dict[str, str]:
-        return {n.removeprefix(prefix): v for n, v in choices.items() if n.startswith(prefix)}
-
-    sheets = [
-        sheet for sheet in pending.sheets if sheet.name == choices.get("sheet")
-    ] or pending.sheets
-    keep = chosen("keep ").get(column := choices.get("filter", pending.form.get("filter", "")))
-    usual = zip(("low", "high"), target.scale or (None, None), strict=True)
-    ends = [cells.number(cells.text(choices.get(end, given))) for end, given in usual]
-    try:
-        study = target.with_responses(
-            sheets,
-            columns=chosen("column "),
-            categories={
-                old: None if new == _SKIP else new for old, new in chosen("means ").items()
-            },
-            where={column: keep} if keep else None,
-            values=choices.get("values"),
-            scale=None if None in ends else ends,  # type: ignore[arg-type]
-        )
-        problem = ""
-    except StudyError as error:
-        problem = str(error)
-    if study and not choices:
-        return replace(pending, study=study)
-    if not sheets:
-        raise StudyError(problem)
-    layouts = Layouts(target.design.categories, Reading(chosen("column ")), True)
-    form = _form(layouts, layouts.table(sheets[0]), choices, target)
-    names = [sheet.name for sheet in pending.sheets]
-    return replace(
-        pending,
-        problem=problem,
-        study=study,
-        form=form | {"sheets": names, "summary": study and summary(study)},
-    )
-
-
-def _form(layouts: Layouts, table: Table, choices: dict[str, str], study: Study) -> dict[str, Any]:
-    def values_of(header: str | None) -> list[str]:
-        return (
-            list(filter(None, table.text(header).used()))[:_MOST_CHOICES]
-            if header in table.headers
-            else []
-        )  # type: ignore[arg-type]
-
-    roles = ("item", "response", "participant", "category", "rating")
-    columns = {role: table.find(*layouts.reading.names(role)) or "" for role in roles}
-    labelled = columns["response"] or columns["category"]
-    candidates = (
-        values_of(labelled) if labelled else [h for h in table.headers if h not in columns.values()]
-    )
-    filter_column = choices.get("filter") or table.find(*NEVER_POOLED) or ""
-    head = replace(table, frame=table.frame.head(_PREVIEW_ROWS))
-    return {
-        "name": table.name,
-        "headers": table.headers,
-        "preview": list(
-            zip(*(head.text(header).to_list() for header in table.headers), strict=True)
-        ),
-        "columns": columns,
-        "filter": filter_column,
-        "filter_values": values_of(filter_column),
-        "unknown": [words for words in candidates if not layouts.label(words)]
-        if len(candidates) <= 12 or labelled
-        else [],
-        "labelled": bool(labelled),
-        "categories": [*study.columns, *([_SKIP] if labelled else [])],
-        "kinds": KINDS,
-        "scale": study.scale,
-    }

@@ -84,7 +84,7 @@ def _lines(model: Model, working: Working, members: list[int], detailed: bool) -
     counted, dimensions = working.counted, model.study.design.dimensions
     rows = np.sort(np.argsort(-counted, kind="stable")[:_MOST_ROWS]).tolist()
     shares = np.nan_to_num(100 * counted / (counted.max() or 1))
-    counts = working.labels[:, members].any(axis=1)
+    counts = working.labels[:, members].sum(axis=1)
 
     def terms(row: int) -> list[tuple[str, str, str]]:
         assert working.terms is not None and working.kinds is not None

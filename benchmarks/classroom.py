@@ -1,0 +1,78 @@
+"""Thirty visitors arriving together, on loopback."""
+
+import asyncio
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+import contextmodel as cm
+from benchmarks import pages
+from benchmarks.timing import duration, heading, row, verdict
+from contextmodel.classroom.experiment import Experiment
+from contextmodel.classroom.store import ClassFile
+from tests.browser.harness import launch
+from tests.browser.visitors import Visitor
+from tests.classroom.sittings import finished_record
+
+VISITORS = 30
+
+
+def megabytes(server):
+    """The server and all its kernels, with shared pages counted once."""
+    family = [server.process, *server.process.children(recursive=True)]
+    return sum(process.memory_full_info().pss for process in family) / 2**20
+
+
+async def crowd(server, records=()):
+    async def arrive():
+        visitor = await Visitor().arrive(server.url)
+        await visitor.move_slider(0.5)
+        return visitor
+
+    empty, began = megabytes(server), time.perf_counter()
+    visitors = await asyncio.gather(*(arrive() for _ in range(VISITORS)))
+    arrived, full = time.perf_counter() - began, megabytes(server)
+    began = time.perf_counter()
+    await asyncio.gather(*map(Visitor.hand_in, visitors, records))
+    return arrived, full, (full - empty) / VISITORS, time.perf_counter() - began
+
+
+def in_a_browser(server):
+    """Seconds until all have drawn their plots, with one machine doing every browser's work too."""
+    with sync_playwright() as playwright:
+        browser = launch(playwright)
+        tabs = [browser.new_page() for _ in range(VISITORS)]
+        began = time.perf_counter()
+        for page in tabs:
+            page.evaluate("url => { setTimeout(() => location.assign(url)) }", server.url)
+        for page in tabs:
+            page.wait_for_selector(pages.READY["app"], timeout=300_000)
+        return time.perf_counter() - began
+
+
+def main():
+    experiment = Experiment(cm.load_study("diseases"))
+    records = [finished_record(experiment, number) for number in range(VISITORS)]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "class.db")
+        with pages.start("app", folder, "--class", path) as server:
+            time.sleep(3)
+            ours = asyncio.run(crowd(server, records))
+        assert ClassFile(path).size() == VISITORS * 30
+        with pages.start("baseline", folder) as server:
+            theirs = asyncio.run(crowd(server))
+        with pages.start("app", folder) as server:
+            drawn = in_a_browser(server)
+
+    heading(
+        "A class", f"{VISITORS} visitors at once", "contextmodel", "Baseline", "Ratio", "Target"
+    )
+    times = duration(ours[0]), duration(theirs[0])
+    row("until all have a page whose slider answers", *times, *verdict(theirs[0] / ours[0], 4))
+    for place, label in ((1, "memory of the server and its kernels"), (2, "memory per visitor")):
+        sizes = f"{ours[place]:,.0f} MiB", f"{theirs[place]:,.0f} MiB"
+        row(label, *sizes, *verdict(theirs[place] / ours[place], 1))
+    row("all 900 ratings acknowledged, each kept once", duration(ours[3]), "", "", "")
+    row("until all have drawn, in real tabs on the same two cores", duration(drawn), "", "", "")
