@@ -63,7 +63,7 @@ SHAPES = {
 
 
 def saved(folder):
-    """Paths by name: diseases, and each shape with its own number of test items and ten times it."""
+    """Paths by name: diseases, and each shape as it is and with ten times the test items."""
     models = {"diseases": cm.load_model("diseases")}
     for name, (items, *rest, participants, trials_each) in SHAPES.items():
         for times, suffix in ((1, ""), (10, " x10")):

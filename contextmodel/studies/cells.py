@@ -38,7 +38,7 @@ def defused(cell: object) -> object:
 
 def number(words: str) -> float | None:
     """The finite number that these words spell, if any. A code such as 0111 is a name."""
-    words = words.translate(_MINUS)
+    words = unicodedata.normalize("NFKC", words).translate(_MINUS)
     if not _NUMBER.fullmatch(words) or _PADDED_CODE.fullmatch(words):
         return None
     value = float(words.replace(",", ".").removesuffix("%"))

@@ -57,7 +57,8 @@ def _infer_kind(name: str, columns: Sequence[Column]) -> str:
         return "numeric"
     declare = f'declare {name} = "nominal" under [dimensions] in study.toml'
     in_words, in_numbers = (sum(seen[words] for words in kind) for kind in (others, numbers))
-    if others and (4 * in_words <= in_numbers or (len(others) == 1 and len(numbers) > 2)):
+    stray = in_words == 1 or 4 * in_words <= in_numbers or len(numbers) > 2 * len(others)
+    if others and stray and in_numbers > in_words:
         doubt = others[0]
         cause = f'{name} is "{doubt}" among numbers. Type a number, empty the cell, or {declare}.'
     elif missing:

@@ -17,6 +17,9 @@ MAX_ITEMS = 100_000
 MAX_DIMENSIONS = 500
 MAX_CATEGORIES = 500
 
+_REMARKS = ("note", "notes", "comment", "comments")
+_SUMMARIES = ("total", "totals", "sum", "mean", "average")
+
 
 def read_stimuli(
     training: Sheet, test: Sheet | None, declared: Mapping[str, str], where: Where
@@ -112,6 +115,11 @@ def _dimension_kinds(
         kinds[header] = kind
     if not declared:
         kinds = {name: None for name in columns if any(table.text(name).used())}
+        if remarks := [name for name in kinds if name.casefold() in _REMARKS]:
+            raise StudyError(
+                f"{table.name}: the column {remarks[0]} would be taken for a dimension. Remove it, "
+                "or list the dimensions under [dimensions] in study.toml."
+            )
     if not 0 < len(kinds) <= MAX_DIMENSIONS:
         raise StudyError(
             f"{table.name} has {len(kinds):,} dimensions. Give it from 1 to {MAX_DIMENSIONS} "
@@ -149,6 +157,10 @@ def _stimuli(table: Table, values: Matrix) -> Stimuli:
         if any(given) and not from_pandas:
             names = given
             table.refuse(np.array(names) == "", lambda _: "the item has no name. Give it one.")
+            table.refuse(
+                (np.arange(len(names)) == len(names) - 1) & (names[-1].casefold() in _SUMMARIES),
+                lambda _: f'"{names[-1]}" looks like a summary row. Remove it, or rename the item.',
+            )
     return Stimuli(tuple(names), values)
 
 
