@@ -65,6 +65,10 @@ def heatmap(
         xaxis=style.named_axis(columns, 15, side="top", tickangle=-45 if slanted else 0),
         yaxis=style.named_axis(study.items, most_rows, range=[len(study.items) - 0.5, -0.5]),
     )
+    if not is_labelled(study):
+        for axis, names in (("xaxis", columns), ("yaxis", study.items)):
+            aliases = {str(place): plain(name) for place, name in enumerate(names)}
+            drawn["layout"][axis] |= {"hoverformat": "d", "labelalias": aliases}
     return style.marked(drawn, study.simulated and view != "model")
 
 
@@ -126,8 +130,9 @@ def _image(shading: _Shading, selected: Cell | None) -> list[Figure]:
         "z": numbers(shading.values, 3),
         "zmin": shading.low,
         "zmax": shading.high,
-        "colorscale": shading.scale,
+        # Among many categories most memberships are small, so the colour comes on early.
+        "colorscale": shading.scale if shading.signed else [[a**2, b] for a, b in shading.scale],
         "colorbar": style.colour_bar(),
-        "hovertemplate": "%{z}<extra></extra>",
+        "hovertemplate": "%{y} in %{x}: %{z}<extra></extra>",
     }
     return [image, style.ring([selected[1]], [selected[0]], 11)] if selected else [image]

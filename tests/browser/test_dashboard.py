@@ -104,8 +104,9 @@ def test_a_drag_tears_no_frame_and_ends_as_plotly_would_draw_it(visit, dashboard
         assert nudged == plot.evaluate(drawing)
 
 
-def test_points_the_trace_and_the_landscape_can_be_clicked(visit, dashboard, diseases):
-    page = visit(dashboard.url)
+@pytest.mark.parametrize("size", [(1366, 768), (1920, 1080)])
+def test_points_the_trace_and_the_landscape_can_be_clicked(visit, dashboard, diseases, size):
+    page = visit(dashboard.url, viewport={"width": size[0], "height": size[1]})
     press(page, "s[D1]", "PageUp", 1)
     value = float(value_box(page, "s[D1]").inner_text())
     shows(page, diseases.with_params({"s[D1]": value}))

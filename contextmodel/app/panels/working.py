@@ -94,7 +94,15 @@ def _lines(model: Model, working: Working, members: list[int], detailed: bool) -
             working.kinds[row].tolist(),
         )
         return [
-            (_short(dimension.spell(value)), "?" if kind == "unknown" else f"{term:.3g}", kind)
+            (
+                _short(dimension.spell(value)),
+                "?"
+                if kind == "unknown"
+                else f"{round(term, 3):g}"
+                if term > 0.001
+                else f"{term:.1g}",
+                kind,
+            )
             for dimension, value, term, kind in zip(dimensions, *parts, strict=True)
         ]
 

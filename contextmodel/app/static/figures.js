@@ -26,9 +26,9 @@ class Figures {
   constructor(root, send, Plotly) {
     Object.assign(this, { root, send, Plotly, drawn: new Map() });
     this.sizes = new ResizeObserver((entries) => {
-      for (const { target, contentRect } of entries) {
+      for (const { target } of entries) {
         const last = this.drawn.get(target);
-        if (last) this.drawOne(target, { ...last, width: contentRect.width, height: contentRect.height });
+        if (last) this.drawOne(target, { ...last, width: target.clientWidth, height: target.clientHeight });
       }
     });
   }
@@ -40,8 +40,7 @@ class Figures {
     for (const place of this.root.querySelectorAll("[data-figure]")) {
       let last = this.drawn.get(place);
       if (!last) {
-        const { width, height } = place.getBoundingClientRect();
-        last = { width, height };
+        last = { width: place.clientWidth, height: place.clientHeight };
         this.sizes.observe(place);
       }
       this.drawOne(place, { ...last, json: place.dataset.figure, dark });
