@@ -12,8 +12,8 @@ from contextmodel.analysis.objective import Objective
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.search import search_each, starting_points
 from contextmodel.analysis.space import Names, Space
-from contextmodel.analysis.tasks import Progress, run_batches
-from contextmodel.models.model import Model
+from contextmodel.analysis.tasks import Progress, run_batches, task_random
+from contextmodel.models.model import Model, as_model
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.responses import Observed, Responses
@@ -57,7 +57,7 @@ def resampling_unit(study: Study) -> str:
 
 
 def resample(answers: Responses, seed: int, number: int) -> Observed:
-    random, people = np.random.default_rng([seed, number]), len(answers.participants)
+    random, people = task_random(seed, number), len(answers.participants)
     if people > 1:
         return answers.pool(
             np.bincount(random.integers(people, size=people), minlength=people) * 1.0
@@ -84,6 +84,7 @@ def bootstrap(
 
     Each refit starts from the best fit to all the data; `starts` above 1 adds random starts.
     """
+    model = as_model(model)
     over = resampling_unit(model.study)
     if samples < 2 or not 0 < level < 1:
         raise ValueError("samples must be 2 or more, and level between 0 and 1.")
@@ -95,7 +96,7 @@ def bootstrap(
     objective = Objective(space, [model.study.observed], whole.loss)
     work, at_once = (
         partial(_refit, objective, points, seed),
-        -(-objective.problems_at_once // starts),
+        -(-objective.problems_at_once // len(points)),
     )
     found = run_batches(work, range(samples), at_once, n_jobs, progress, "Bootstrapping")
     table = pd.DataFrame(space.decode(np.array(found)), columns=model.declaration.names)

@@ -10,16 +10,24 @@ import pandas as pd
 from contextmodel.analysis.fitting import INDEPENDENCE
 from contextmodel.analysis.losses import choose_loss, natural_loss
 from contextmodel.analysis.results import Result
-from contextmodel.analysis.space import free_names
+from contextmodel.analysis.space import Names, free_names
 from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.analysis.validation import Validation, cross_validate
 from contextmodel.models.conjunctions import RULES
 from contextmodel.models.context import ContextModel
-from contextmodel.models.files import Rivals, build_model, named_rivals, switched
+from contextmodel.models.files import (
+    KINDS,
+    Rivals,
+    build_model,
+    named_rivals,
+    option_defaults,
+    switched,
+)
 from contextmodel.models.frequency import FrequencyModel
 from contextmodel.models.gcm import GCM
-from contextmodel.models.model import Model
+from contextmodel.models.model import Model, as_model
 from contextmodel.models.prototype import PrototypeModel
+from contextmodel.studies.errors import listing
 from contextmodel.studies.study import Study
 
 CONSTANT = "Constant prediction"
@@ -86,6 +94,12 @@ class Comparison(Result):
             (exemplars, "Exemplars: they do better"),
             (PrototypeModel.title, "Prototypes: they do better"),
         )
+        built_in = [kind.title for kind in KINDS.values()]
+        best = next(name for name in self.table.index if name in built_in)
+        for rival in (name for name in self.validations if name not in built_in):
+            verdicts[f"Does {rival} beat the best built-in model?"] = self._duel(
+                (rival, "Yes: it does better"), (best, "No: it does worse")
+            )
         return verdicts
 
     def _duel(self, *sides: tuple[str, str]) -> str:
@@ -113,6 +127,7 @@ class Comparison(Result):
         )
         return [
             f"Ranked by {self.measure} on items left out of the fit; lower is better.",
+            "Parameters that are not fitted are at each model's declared defaults.",
             "" if self.study.continuous else nominal,
             INDEPENDENCE if self._likely else "",
             "Simulated responses say nothing about people." if self.study.simulated else "",
@@ -128,6 +143,7 @@ def compare(
     rivals: Rivals = (),
     *,
     loss: str | None = None,
+    free: Names = (),
     starts: int = 8,
     seed: int = 0,
     n_jobs: int | None = None,
@@ -137,26 +153,31 @@ def compare(
 
     Every model keeps its options but starts from, and holds, its declared defaults, since values
     that were set may have been tuned to the held-out items. The fits use `nll` for counts and
-    `sse` otherwise, to match the error that ranks them.
+    `sse` otherwise, to match the error that ranks them. `free` frees more parameters, such as
+    "gamma", in the models that have them.
     """
-    model = build_model(model, {}) if isinstance(model, Study) else model
+    model = build_model(model, {}) if isinstance(model, Study) else as_model(model)
     study = model.study
     loss = choose_loss(study, loss or natural_loss(study))
     models = _contenders(model, rivals)
     rated = study.observed.scored[:, len(study.categories) :].any()
-    rules = {rule: model.with_study(study, conjunction=rule) for rule in RULES if rated}
+    rules = {
+        rule: model.with_study(study, conjunction=rule)
+        for rule in RULES
+        if rated and "conjunction" in option_defaults(type(model))
+    }
     entries = [*models.values(), *rules.values()]
+    also = [free] if isinstance(free, str) else list(free)
+    if unknown := [n for n in also if not any(n in one.declaration.places for one in entries)]:
+        raise ValueError(f"No model compared has a parameter {listing(unknown, 'or')}.")
     results: list[Validation] = []
     with reporting(progress, "Comparing") as report:
         for entry in entries:
-            free = free_names(entry, None)
-            if type(entry) is PrototypeModel and not study.continuous:
-                free = [name for name in free if entry.declaration[name].group != "bias"]
             results.append(
                 cross_validate(
                     entry.at(entry.declaration.defaults()),
                     loss=loss,
-                    free=free,
+                    free=_free(entry, also),
                     starts=starts,
                     seed=seed,
                     n_jobs=n_jobs,
@@ -169,6 +190,13 @@ def compare(
     )
 
 
+def _free(model: Model, also: list[str]) -> list[str]:
+    names = free_names(model, None)
+    if type(model) is PrototypeModel and not model.study.continuous:
+        names = [name for name in names if model.declaration[name].group != "bias"]
+    return names + [name for name in also if name in model.declaration.places]
+
+
 def _contenders(model: Model, rivals: Rivals) -> dict[str, Model]:
     classes: Sequence[type[Model]] = (
         (GCM, PrototypeModel)
@@ -179,5 +207,6 @@ def _contenders(model: Model, rivals: Rivals) -> dict[str, Model]:
     weighted = models.get(FrequencyModel.title)
     if weighted and not any(p.group == "w" and not p.inert for p in weighted.declaration):
         del models[FrequencyModel.title]
-    own = {} if model.kind else {model.title: model}
+    left_out = type(model) in (GCM, FrequencyModel) and not model.study.continuous
+    own = {} if left_out or model.title in models else {model.title: model}
     return models | own | named_rivals(model, rivals)

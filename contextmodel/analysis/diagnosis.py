@@ -36,7 +36,8 @@ def at_bounds(space: Space, x: Matrix) -> list[int]:
     return [
         place
         for place, p in _free(space)
-        if min(values[place] - p.low, p.high - values[place]) <= _NEAR * (p.span[1] - p.span[0])
+        if min(values[place] - p.low, p.high - values[place])
+        <= _NEAR * min(p.span[1] - p.span[0], 5 * abs(p.value) or 1)
     ]
 
 

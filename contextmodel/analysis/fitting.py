@@ -17,7 +17,7 @@ from contextmodel.analysis.search import Found, Starts, search, starting_points
 from contextmodel.analysis.space import Names, Space
 from contextmodel.analysis.tasks import Progress, reporting, run_all
 from contextmodel.models import scoring
-from contextmodel.models.model import Model
+from contextmodel.models.model import Model, as_model
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import StudyError, counted, listing
 from contextmodel.studies.responses import Responses
@@ -111,6 +111,8 @@ class Fit(Result):
     @property
     def doubts(self) -> list[str]:
         doubts = [] if self.converged else ["The search did not converge: try more starts."]
+        if self.loss == "nll" and math.isinf(self.score.nll):
+            doubts.append("A held value makes an observed response impossible, so nll is infinite.")
         if self.at_bound:
             doubts.append(f"At a bound: {listing(self.at_bound)}.")
         if self.unidentified:
@@ -149,18 +151,17 @@ def fit(
     conditions jointly, with `shared` parameters equal in all. `by="participant"` fits each person
     and gives a DataFrame.
     """
-    models = dict(model) if isinstance(model, Mapping) else {"": model}
-    if not models or not all(isinstance(one, Model) for one in models.values()):
-        raise TypeError("fit takes a model, such as cm.ContextModel(study), or a dict of models.")
+    given = model if isinstance(model, Mapping) and model else {"": model}
+    models = {name: as_model(one) for name, one in given.items()}
     losses = {choose_loss(one.study, loss) for one in models.values()}
     if len(losses) > 1:
         raise ValueError(f"The conditions differ in their loss ({listing(losses)}). Give loss=.")
     loss = losses.pop()
     if by is not None:
-        if by != "participant" or not isinstance(model, Model):
-            raise ValueError('by can be "participant", for one model.')
+        if by != "participant" or shared or "" not in models:
+            raise ValueError('by can be "participant", for one model and with nothing shared.')
         settings = {"loss": loss, "free": free, "starts": starts, "seed": seed, "progress": False}
-        return _fit_each(model, settings, n_jobs, progress)
+        return _fit_each(models[""], settings, n_jobs, progress)
     space = Space(list(models.values()), free, shared)
     objective = Objective(space, [one.study.observed for one in models.values()], loss)
     with reporting(progress, "Fitting") as report:
@@ -200,6 +201,7 @@ def _fit_one(model: Model, settings: dict[str, Any], answers: Responses) -> dict
     return {
         **{name: result.model.values[name] for name in result.free},
         **{name: getattr(result.score, name) for name in measures},
+        **({"aic": result.aic, "bic": result.bic} if result.loss == "nll" else {}),
         "converged": result.converged,
         "at_bound": ", ".join(result.at_bound),
         "unidentified": ", ".join(result.unidentified),

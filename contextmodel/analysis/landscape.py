@@ -9,7 +9,7 @@ import pandas as pd
 from contextmodel.analysis.losses import choose_loss
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.tasks import Progress, reporting
-from contextmodel.models.model import Model
+from contextmodel.models.model import Model, as_model
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -44,6 +44,7 @@ def landscape(
     model: Model, x: str, y: str, *, measure: str = "r", steps: int = 41, progress: Progress = True
 ) -> Landscape:
     """`measure` is "r", "rmse" or a loss. Each parameter runs over its slider's range."""
+    model = as_model(model)
     across, up = model.declaration[x], model.declaration[y]
     one_set = across.sums_to_one and across.group == up.group
     if _inseparable(model, x, y):

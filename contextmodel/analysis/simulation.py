@@ -10,8 +10,8 @@ import pandas as pd
 from contextmodel.analysis.fitting import fit
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.space import Names, Space
-from contextmodel.analysis.tasks import Progress, run_all
-from contextmodel.models.model import Model
+from contextmodel.analysis.tasks import Progress, run_all, task_random
+from contextmodel.models.model import Model, as_model
 from contextmodel.models.scoring import UNDEFINED
 from contextmodel.studies.responses import Responses
 from contextmodel.studies.study import Study
@@ -20,11 +20,12 @@ from contextmodel.studies.study import Study
 def simulate(
     model: Model, *, participants: int = 20, trials: int = 1, noise: float = 0.1, seed: int = 0
 ) -> Study:
-    """The model's study with simulated responses, marked as such.
+    """The model's study with simulated responses, marked as such, in the cells that it asks about.
 
     On a rating scale, a rating is the prediction plus normal noise with an SD of `noise` times the
     scale's width, clipped to the scale. Otherwise each participant makes `trials` choices per item.
     """
+    model = as_model(model)
     if participants < 1 or trials < 1 or noise < 0:
         raise ValueError("participants and trials must be 1 or more, and noise 0 or more.")
     study, random = model.study, np.random.default_rng(seed)
@@ -40,7 +41,8 @@ def simulate(
         shares = singles / singles.sum(axis=1, keepdims=True)
         kind, values = "count", random.multinomial(trials, shares, (participants, len(shares)))
     flat = values.reshape(participants, -1)
-    who, cell = np.nonzero((flat != 0) | (kind == "rating"))
+    asked = ~np.isnan(study.observed.values).ravel() if study.answers else True
+    who, cell = np.nonzero(((flat != 0) | (kind == "rating")) & asked)
     names = tuple(f"simulated-{number}" for number in range(1, participants + 1))
     answers = Responses(
         kind, values.shape[1:], study.units, names, who, cell, flat[who, cell].astype(float)
@@ -87,6 +89,7 @@ def recover(
     progress: Progress = True,
 ) -> Recovery:
     """Draw random values of the free parameters, simulate an experiment, and fit it, many times."""
+    model = as_model(model)
     space = Space([model], free)
     if runs < 2 or not space.freedom:
         raise ValueError("Recovery needs 2 runs or more, and a free parameter.")
@@ -102,7 +105,7 @@ def recover(
 def _recover_once(
     space: Space, experiment: dict[str, Any], fitting: dict[str, Any], seed: int, run: int
 ) -> tuple[Any, Any]:
-    random, model = np.random.default_rng([seed, run]), space.models[0]
+    random, model = task_random(seed, run), space.models[0]
     truth = space.split(space.decode(space.draw(random)))[0]
     study = simulate(model.at(truth), seed=int(random.integers(2**32)), **experiment)
     return truth.vector, fit(model.against(study), seed=seed, **fitting).model.values.vector

@@ -29,7 +29,8 @@ def _coordinates(model: Model, names: list[str]) -> Iterator[tuple[Coordinates, 
     """Coordinates for these free parameters, each with the names of the values that it sets."""
     declaration, left = model.declaration, dict.fromkeys(names)
     for scale in (declaration[name] for name in names):
-        members = declaration.expand(scale.scales[0]) if scale.scales else []
+        unbounded = (scale.low, scale.high) == (0, np.inf)
+        members = declaration.expand(scale.scales[0]) if scale.scales and unbounded else []
         if members and left.keys() >= set(members):
             units = np.array([declaration[name].unit for name in members])
             yield ScaledShares(scale, units), [scale.name, *members]
@@ -67,6 +68,13 @@ class Space:
                 (c, names, range(number, number + 1)) for c, names in _coordinates(model, own)
             ]
 
+        # A share that is freed alone moves the rest of its set too.
+        self.free = [
+            model.declaration.expand(
+                [n for _, names, users in blocks if user in users for n in names]
+            )
+            for user, model in enumerate(models)
+        ]
         self._blocks: list[tuple[Coordinates, slice, NDArray[np.intp]]] = []
         start = 0
         for block, names, users in blocks:
@@ -90,8 +98,10 @@ class Space:
                     f"To share {listing(names)}, every condition must have just those."
                 )
         common = [name for name in names if any(name in free for free in self.free)]
-        if names and not common:
-            raise ValueError(f"{listing(names)} cannot be shared while held. Add it to free=.")
+        for one in sets:
+            live = {name for name in first.expand(one) if not first[name].inert}
+            if live and not live & set(common):
+                raise ValueError(f"{one} cannot be shared while it is held. Add it to free=.")
         return common
 
     def encode(self, vector: Matrix) -> Matrix:

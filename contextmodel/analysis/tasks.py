@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 
 # Called with the steps done and their total. It may raise, to cancel the work.
@@ -13,6 +15,11 @@ Report = Callable[[int, int], None]
 Progress = bool | Report
 
 _MOST_BATCHES = 40
+
+
+def task_random(seed: int, number: int) -> np.random.Generator:
+    """A task's own random numbers, the same on any worker."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[number]))
 
 
 @contextmanager

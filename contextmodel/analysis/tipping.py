@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.models.designation import leaders, spell_leaders
-from contextmodel.models.model import Model
+from contextmodel.models.model import Model, as_model
 from contextmodel.studies.design import Matrix
 
 Leaders = NDArray[np.bool_]
@@ -29,6 +29,7 @@ def tipping_points(
     The other parameters keep their values. The context models are solved exactly. Other models
     are searched in 200 steps over the slider's range, so two turns within one step can be missed.
     """
+    model = as_model(model)
     study, declaration = model.study, model.declaration
     names = declaration.names if parameters is None else declaration.expand(parameters)
     find = _exact if model.stands_by("summed_similarity_ends") else _searched

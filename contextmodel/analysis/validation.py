@@ -15,7 +15,7 @@ from contextmodel.analysis.search import search_each, starting_points
 from contextmodel.analysis.space import Names, Space, held_names
 from contextmodel.analysis.tasks import Progress, run_batches
 from contextmodel.models import scoring
-from contextmodel.models.model import Model
+from contextmodel.models.model import Model, as_model
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import StudyError, listing
 from contextmodel.studies.responses import Observed
@@ -109,6 +109,7 @@ def cross_validate(
 
     The fits start from the declared defaults, not the model's values, which may know the answer.
     """
+    model = as_model(model)
     observed, loss = model.study.observed, choose_loss(model.study, loss)
     items = np.flatnonzero(observed.scored.any(axis=1))
     if len(items) < 2:
@@ -119,7 +120,7 @@ def cross_validate(
     objective = Objective(space, [observed], loss)
     work, at_once = (
         partial(_predict_left_out, objective, points),
-        -(-objective.problems_at_once // starts),
+        -(-objective.problems_at_once // len(points)),
     )
     predicted, baseline = np.full((2, *observed.values.shape), np.nan)
     predicted[items] = run_batches(

@@ -11,7 +11,7 @@ from contextmodel.app.state import Setting, State
 from contextmodel.app.widget import App
 from contextmodel.classroom.store import ClassFile
 from contextmodel.models.files import Rivals, build_model, load_model, named_rivals
-from contextmodel.models.model import Model
+from contextmodel.models.model import Model, as_model
 from contextmodel.resources import DEFAULT_STUDY
 from contextmodel.studies.errors import listing
 from contextmodel.studies.study import Study
@@ -32,9 +32,7 @@ def explore(
     """
     if isinstance(model, Study):
         model = build_model(model, {})
-    if model is not None and not isinstance(model, Model):
-        raise TypeError("explore takes a model, such as cm.load_model('diseases').")
-    session = _dashboard() if model is None else _notebook(model)
+    session = _dashboard() if model is None else _notebook(as_model(model))
     model = session.state.model
     named_rivals(model, rivals)  # a rival that cannot be built fails here, with its traceback
     session.rivals = rivals

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -79,7 +79,16 @@ class DistanceModel(Model):
             heading="Sensitivity",
             hint="How fast similarity falls with distance.",
         )
-        attention = _shares("attention", study.dimensions, 1 / typical, "Attention")
+        values = np.vstack([study.design.exemplars.values, study.test_items.values])
+        varies = np.fmax.reduce(values) > np.fmin.reduce(values)
+        attention = [
+            share if matters else replace(share, inert="Every item has the same value here.")
+            for share, matters in zip(
+                _shares("attention", study.dimensions, 1 / typical, "Attention"),
+                varies,
+                strict=True,
+            )
+        ]
         bias = _shares("bias", study.categories, np.ones(len(study.categories)), "Response bias")
         return [sensitivity, *attention, *bias]
 

@@ -7,10 +7,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from contextmodel.models.context import ContextModel
 from contextmodel.models.frequency import FrequencyModel
 from contextmodel.models.gcm import GCM
-from contextmodel.models.model import Model
+from contextmodel.models.model import Model, as_model
 from contextmodel.models.prototype import PrototypeModel
 from contextmodel.studies.errors import StudyError, listing
 from contextmodel.studies.load import open_study
@@ -34,6 +36,11 @@ def build_model(
     options = dict(settings)
     kind = options.pop("kind", "gcm" if study.continuous else "context")
     params, name = options.pop("params", {}), options.pop("class", "model")
+    if lacking := [one for one in options.pop("unsaved", ()) if one not in options]:
+        raise StudyError(
+            f"This model was saved without its {listing(lacking)}, which is not data. "
+            f"Call load_model(path, {_supplying(lacking)}); load_study reads the data alone."
+        )
     if model_class is None and kind == OWN:
         raise StudyError(
             f"This study was saved with its author's own {name}, whose code is not in the file. "
@@ -87,34 +94,62 @@ def named_rivals(model: Model, rivals: Rivals) -> dict[str, Model]:
     }
 
 
-def load_model(source: Source, *, model: type[Model] | None = None, **options: Any) -> Model:
-    """A study with its own model and values. `model` is the class of a saved model of your own."""
-    return build_model(*open_study(source, **options), model)
+def load_model(
+    source: Source,
+    *,
+    model: type[Model] | None = None,
+    model_options: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Model:
+    """A study with its own model and values.
+
+    Code is never saved, so `model` supplies a class of your own, and `model_options` a function.
+    """
+    study, settings = open_study(source, **options)
+    return build_model(study, {**settings, **(model_options or {})}, model)
+
+
+def _as_data(option: Any) -> Any:
+    """An option as a study file holds it, or None if it cannot."""
+    if isinstance(option, np.generic | np.ndarray):
+        option = option.tolist()
+    if isinstance(option, list | tuple) and all(isinstance(o, str | int | float) for o in option):
+        return list(option)
+    return option if isinstance(option, str | int | float) else None
+
+
+def _unsaved_options(model: Model) -> list[str]:
+    defaults = option_defaults(type(model))
+    return [
+        name
+        for name, option in model.options.items()
+        if _as_data(option) is None and option is not defaults.get(name, defaults)
+    ]
 
 
 def describe_model(model: Model) -> dict[str, Any]:
-    """A model as data. Code is never saved: not a user's class, nor a rule given as a function."""
-    options = {
-        name: value for name, value in model.options.items() if isinstance(value, str | int | float)
-    }
-    own = {"kind": OWN, "class": type(model).__name__}
-    head = own if unsaved_code(model) else {"kind": model.kind}
-    return {**head, **options, "params": model.values.to_dict()}
+    """A model as data, naming the options that are not, so that loading cannot overlook them."""
+    head = {"kind": model.kind} if model.kind else {"kind": OWN, "class": type(model).__name__}
+    options = {name: _as_data(option) for name, option in model.options.items()}
+    options["unsaved"] = _unsaved_options(model) or None
+    saved = {name: option for name, option in options.items() if option is not None}
+    return {**head, **saved, "params": model.values.to_dict()}
 
 
 def unsaved_code(model: Model) -> str:
     """What a saved file cannot hold of this model, as a notice; "" if it holds all."""
-    name = type(model).__name__
-    if type(model) not in KINDS.values():
-        lacking = f"the code of {name}"
-    elif callable(model.conjunction):
-        lacking = "the code of your conjunction rule"
-    else:
-        return ""
-    return (
-        f"The data and values are saved, but not {lacking}. "
-        f"To reopen it, define that and call load_model(path, model={name})."
+    name, options = type(model).__name__, _unsaved_options(model)
+    lacking = [f"the code of {name}"] * (not model.kind) + [f"your {one}" for one in options]
+    supply = [f"model={name}"] * (not model.kind) + [_supplying(options)] * bool(options)
+    notice = (
+        f"The data and values are saved, but not {listing(lacking, 'or')}. "
+        f"To reopen it, call load_model(path, {', '.join(supply)})."
     )
+    return notice if lacking else ""
+
+
+def _supplying(options: Sequence[str]) -> str:
+    return "model_options={" + ", ".join(f'"{name}": ...' for name in options) + "}"
 
 
 def save(model: Model | Study, path: str | os.PathLike[str]) -> Path:
@@ -125,6 +160,7 @@ def save(model: Model | Study, path: str | os.PathLike[str]) -> Path:
     if isinstance(model, Study):
         write_whole(path, to_zip(model))
         return path
+    model = as_model(model)
     write_whole(path, to_zip(model.study, describe_model(model)))
     if notice := unsaved_code(model):
         warnings.warn(notice, stacklevel=2)

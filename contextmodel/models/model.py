@@ -1,8 +1,10 @@
 """What every model shares. A theory declares its parameters and says how similar items are."""
 
+import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import wraps
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -25,7 +27,7 @@ T = TypeVar("T")
 
 # Test items are taken in blocks of about this many item-exemplar pairs, to bound the memory.
 _BLOCK_PAIRS = 400_000
-_THEORY = {"log_similarity", "similarity", "memberships", "factors", "weighted_gaps", "gamma"}
+_THEORY = {"log_similarity", "similarity", "memberships"}
 
 
 def membership(similarity: Matrix, labels: Matrix) -> Matrix:
@@ -52,7 +54,9 @@ def prepared(compute: Callable[[Any], T]) -> T:
     @wraps(compute)
     def get(self: "Model") -> T:
         if name not in self._prepared:
-            self._prepared[name] = compute(self)
+            value = self._prepared[name] = compute(self)
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
         return self._prepared[name]
 
     return property(get)  # type: ignore[return-value]
@@ -70,17 +74,18 @@ class Model:
     broadcasts: ClassVar[bool] = False  # whether `memberships` takes many settings at once
 
     _prepared: dict[str, Any]
-    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
+    _options: dict[str, Any]
     _values: Values | None = None
 
     def __new__(cls, study: Study | None = None, *args: Any, **options: Any) -> Self:
         # Kept so that any subclass can be built again on other items, whatever it takes.
         model = super().__new__(cls)
-        model._arguments, model._prepared = (args, options), {}
+        names = list(inspect.signature(cls.__init__).parameters)[2:] if args else []
+        model._options, model._prepared = dict(zip(names, args, strict=False)) | options, {}
         return model
 
     def __init_subclass__(cls) -> None:
-        cls.kind = vars(cls).get("kind")
+        cls.kind = vars(cls).get("kind") if cls.__module__.startswith("contextmodel.") else None
         cls.title = vars(cls).get("title", cls.__name__)
 
     def __init__(self, study: Study, *, conjunction: str | Rule = "balanced") -> None:
@@ -122,7 +127,10 @@ class Model:
 
     @prepared
     def declaration(self) -> Declaration:
-        return Declaration(self.parameters())
+        declared = self.parameters()
+        if len(self.study.categories) == 1 and self.kind:
+            declared = [replace(p, inert="There is only one category.") for p in declared]
+        return Declaration(declared)
 
     @property
     def values(self) -> Values:
@@ -136,7 +144,7 @@ class Model:
     @property
     def options(self) -> dict[str, Any]:
         """The keyword arguments that this model was built with."""
-        return dict(self._arguments[1])
+        return dict(self._options)
 
     def with_params(self, changes: Mapping[str, float] | pd.Series) -> Self:
         return self.at(self.values.updated(dict(changes.items())))
@@ -148,7 +156,7 @@ class Model:
         return model
 
     def with_study(self, study: Study, **options: Any) -> Self:
-        """This model on another study or with other options, keeping the values that were set."""
+        """This model on another study or with other options. Values off their defaults stay."""
         moved = [p.name for p in self.declaration if self.values[p.name] != p.value]
         return self._built_on(study, **options).with_values_of(self, moved)
 
@@ -171,7 +179,7 @@ class Model:
         return model
 
     def _built_on(self, study: Study, **options: Any) -> Self:
-        return type(self)(study, *self._arguments[0], **(self._arguments[1] | options))
+        return type(self)(study, **(self._options | options))
 
     def on_items(self, items: Stimuli) -> Self:
         """This model, at these values, for other test items and no responses."""
@@ -183,11 +191,11 @@ class Model:
         return self.__dict__ | {"_prepared": {}}
 
     def stands_by(self, method: str) -> bool:
-        """Whether an inherited shortcut still fits: no user's subclass has changed the theory."""
+        """Whether an inherited shortcut still fits: no subclass has changed the theory."""
         for ancestor in type(self).__mro__:
             if method in vars(ancestor):
                 return ancestor is not Model
-            if _THEORY & vars(ancestor).keys() and not vars(ancestor).get("kind"):
+            if _THEORY & vars(ancestor).keys():
                 break
         return False
 
@@ -212,12 +220,17 @@ class Model:
                 blocks = (items[start : start + size] for start in range(0, len(items), size))
                 return np.vstack([*pool.map(lambda b: self.on_items(b).singles(params), blocks)])
         with np.errstate(divide="ignore", invalid="ignore"):
-            singles = np.asarray(self.memberships(params), float)
+            given: Any = self.memberships(params)
+        if isinstance(given, pd.DataFrame):
+            given = given[list(self.study.categories)]
+        singles = np.asarray(given, float)
         if singles.shape != (len(items), len(self.study.categories)):
             raise ValueError(
                 f"{self.title} must give a row for each test item and a column for each category, "
                 f"and gave the shape {singles.shape}."
             )
+        if (np.abs(singles - 0.5) > 0.5 + 1e-9).any():
+            raise ValueError(f"{self.title} gave a membership outside 0 to 1.")
         return singles
 
     @prepared
@@ -294,3 +307,13 @@ class Model:
     def __repr__(self) -> str:
         values = ", ".join(f"{name} = {value:.4g}" for name, value in self.values.to_dict().items())
         return f"{type(self).__name__} on {self.study.title}: {values}"
+
+
+def as_model(given: Any) -> Model:
+    """A model, or the one in the result of a fit."""
+    model = getattr(given, "model", given)
+    if not isinstance(model, Model):
+        raise TypeError(
+            f"Give one model, such as cm.load_model('diseases'), not a {type(model).__name__}."
+        )
+    return model

@@ -37,6 +37,8 @@ class Parameter:
     def __post_init__(self) -> None:
         if not (self.low <= self.value <= self.high and self.low < self.high):
             raise ValueError(f"{self.name} starts at {self.value}, outside its range {self.range}.")
+        if self.sums_to_one and (self.low, self.high) != (0, 1):
+            raise ValueError(f"{self.name} is a share of 1, so its range must be 0 to 1.")
 
     @property
     def group(self) -> str:
@@ -54,9 +56,9 @@ class Parameter:
     def span_with(self, value: float) -> tuple[float, float]:
         """The span, doubled until it holds this value."""
         low, high = self.span
-        while value > high:
+        while high < min(value, self.high):
             high = min(self.high, 2 * high - low)
-        while value < low:
+        while low > max(value, self.low):
             low = max(self.low, 2 * low - high)
         return low, high
 

@@ -16,7 +16,7 @@ from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.analysis.tipping import tipping_points
 from contextmodel.analysis.validation import cross_validate
 from contextmodel.models.files import option_defaults
-from contextmodel.models.model import Model
+from contextmodel.models.model import Model, as_model
 from contextmodel.plots import prediction, robustness, style
 from contextmodel.plots.heatmap import heatmap
 from contextmodel.plots.scatter import scatter
@@ -40,7 +40,7 @@ def report(
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"A report is a web page. End the name with .html: {path.stem}.html.")
-    write_whole(path, render_report(model, loss, free, seed, n_jobs, progress).encode())
+    write_whole(path, render_report(as_model(model), loss, free, seed, n_jobs, progress).encode())
     return path
 
 

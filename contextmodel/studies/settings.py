@@ -33,7 +33,7 @@ _SCHEMA: dict[str, Any] = {
         "dimensions": {"*": str},
         "values": {"*": {"*": str}},
     },
-    "model": {"params": {"*": int | float}, "*": str | int | float},
+    "model": {"params": {"*": int | float}, "unsaved": [str], "*": str | int | float | list},
 }
 
 

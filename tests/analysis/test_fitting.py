@@ -200,3 +200,35 @@ def test_kruschkes_participants_pooled(outside):
     result = cm.fit(cm.load_model(outside / "kruschke-1993"), free=["c", "attention"])
     found = result.params["c"], result.params["attention[d1]"], result.score.nll
     assert found == pytest.approx((0.9804, 0.5843, 36.2295), abs=1e-4)
+
+
+def test_what_cannot_matter_is_not_counted():
+    study = cm.load_study("rectangles")
+    tables = study.training.assign(z=1.5), study.test.assign(z=1.5), study.responses
+    result = cm.fit(cm.GCM(cm.Study(*tables, scale=(1, 2))))
+    assert result.n_free == 3 and result.score.sse == pytest.approx(0.010881, abs=1e-6)
+
+
+def test_a_share_freed_alone_frees_its_set():
+    result = cm.fit(cm.load_model("rectangles"), free=["bias[X]"])
+    assert (result.free, result.n_free) == (["bias[X]", "bias[O]"], 1)
+
+
+def test_sharing_is_never_ignored(diseases):
+    with pytest.raises(ValueError, match="while it is held"):
+        cm.fit({"a": diseases, "b": diseases}, shared=["s", "w"])
+    with pytest.raises(ValueError, match="nothing shared"):
+        cm.fit(diseases, by="participant", shared=["s"])
+
+
+def test_a_fit_stands_for_its_model(faces, tmp_path):
+    result = cm.fit(faces)
+    assert cm.load_model(cm.save(result, tmp_path / "a.zip")).params.equals(result.params)
+    assert len(cm.bootstrap(result, samples=3, starts=[{"s[eye_height]": 0.5}]).samples) == 3
+    with pytest.raises(TypeError, match="Give one model"):
+        cm.tipping_points([faces])
+
+
+def test_simulation_asks_only_what_the_study_did():
+    model = cm.load_model("rectangles")
+    assert model.with_study(cm.simulate(model)).score().cells == 8

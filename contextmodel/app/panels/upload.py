@@ -10,7 +10,7 @@ from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.state import Setting
 from contextmodel.models.files import OWN, build_model, rival_names
 from contextmodel.models.model import Model
-from contextmodel.studies.errors import StudyError
+from contextmodel.studies.errors import StudyError, listing
 from contextmodel.studies.load import open_study
 from contextmodel.studies.sources import MAX_FILES, File, check_size, read_sheets
 from contextmodel.studies.study import Study
@@ -122,6 +122,9 @@ class Upload(Panel):
 
     def _model(self, setting: Setting, study: Study, settings: dict[str, Any]) -> Model:
         """The saved model. A user's own class is used if this app knows one of that name."""
+        if unsaved := settings.pop("unsaved", None):
+            note = f"The file does not hold its model's {listing(unsaved)}, so this is the default."
+            study = study.changed(notes=(*study.notes, note))
         if settings.get("kind") != OWN:
             return build_model(study, settings)
         for known in (setting.opening, *rival_names(setting.opening, self.session.rivals).values()):

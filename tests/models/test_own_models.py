@@ -1,0 +1,96 @@
+"""Users' own models and options, in the shapes that people write them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import contextmodel as cm
+
+
+class Powered(cm.ContextModel):
+    def __init__(self, study, power=1, scales=(1, 1, 1)):
+        super().__init__(study)
+        self.power, self.scales = power, scales
+
+    def similarity(self, params):
+        return super().similarity(params) ** (self.power * self.scales[0])
+
+
+def test_options_of_every_kind_come_back_or_are_asked_for(diseases, tmp_path):
+    def geometric(members, rest):
+        return members.prod(axis=0) ** 0.5
+
+    path, study = tmp_path / "a.zip", diseases.study
+    for model, supply in (
+        (Powered(study, 2, scales=[3, 1, 1]), {"model": Powered}),
+        (
+            cm.ContextModel(study, conjunction=geometric),
+            {"model_options": {"conjunction": geometric}},
+        ),
+    ):
+        with pytest.warns(UserWarning, match=next(iter(supply))):
+            cm.save(model, path)
+        assert cm.load_model(path, **supply).predict().equals(model.predict())
+    with pytest.raises(cm.StudyError, match="without its conjunction"):
+        cm.load_model(path, model=cm.ContextModel)
+    model = cm.FrequencyModel(study, min_exemplars=np.int64(5))
+    assert cm.load_model(cm.save(model, path)).params.equals(model.params)
+
+
+def test_a_model_with_its_own_arguments_is_compared_and_gets_a_verdict(diseases):
+    result = cm.compare(Powered(diseases.study, 2), starts=1)
+    assert "Does Powered beat the best built-in model?" in result.verdicts
+
+
+def test_compare_keeps_the_model_passed_and_frees_what_it_is_told_to():
+    result = cm.compare(cm.ContextModel(cm.load_study("rectangles")), free=["gamma"], starts=1)
+    assert result.table["free"].to_dict() == {
+        "Generalized context model": 4,
+        "Prototype model": 3,
+        "Context model": 2,
+        "Constant prediction": 1,
+    }
+
+
+def test_a_narrower_range_is_kept_to():
+    class Capped(cm.GCM):
+        def parameters(self):
+            c, *others = super().parameters()
+            return [replace(c, value=0.3, high=0.5, usual=None), *others]
+
+    result = cm.fit(Capped(cm.load_study("rectangles")))
+    assert result.params["c"] == 0.5 and "c" in result.at_bound
+
+
+def test_a_changed_theory_never_borrows_its_parents_gradient():
+    class Hyperbolic(cm.GCM):
+        kind = "hyperbolic"
+
+        def log_similarity(self, params):
+            return -np.log1p(-super().log_similarity(params))
+
+    assert not Hyperbolic(cm.load_study("rectangles")).stands_by("differentiate")
+    assert Hyperbolic.kind is None
+
+
+def test_what_a_model_returns_is_checked(faces):
+    class Fixed(cm.Model):
+        def __init__(self, study, share):
+            super().__init__(study)
+            self.share = share
+
+        def memberships(self, params):
+            return pd.DataFrame({"B": 1 - self.share, "A": self.share}, self.study.items)
+
+    class Careless(cm.Model):
+        def similarity(self, params):
+            gaps = self.differences
+            gaps *= 2
+
+    assert (Fixed(faces.study, 0.9).predict()["A"] == 0.9).all()
+    with pytest.raises(ValueError, match="outside 0 to 1"):
+        Fixed(faces.study, 2).predict()
+    with pytest.raises(ValueError, match="read-only"):
+        Careless(faces.study).predict()
