@@ -38,6 +38,15 @@ def cell_name(study: Study, row: int, column: int) -> str:
     return f"{plain(study.items[row])} in {plain(study.columns[column])}"
 
 
+def caption(study: Study, view: str) -> str:
+    marks = " ▸ marks the highest category, = a tie." * is_labelled(study)
+    return {
+        "model": f"The model’s memberships.{marks}",
+        "participants": f"{'Mean ratings' if study.rated else 'Shares of the choices'}.{marks}",
+        "difference": "Model minus participants: blue is too high, orange too low.",
+    }[view]
+
+
 def heatmap(
     study: Study, grid: Matrix, view: str = "model", selected: Cell | None = None
 ) -> Figure:
@@ -62,6 +71,7 @@ def heatmap(
         top=round(0.75 * style.room_for(columns)) + 10 if slanted else 26,
         bottom=4,
         barmode="overlay",
+        meta=caption(study, view),
         xaxis=style.named_axis(columns, 15, side="top", tickangle=-45 if slanted else 0),
         yaxis=style.named_axis(study.items, most_rows, range=[len(study.items) - 0.5, -0.5]),
     )

@@ -127,7 +127,7 @@ def line(x: Any, y: Any, color: str = MUTED, width: float = 1, dash: str = "soli
 def ring(x: Any, y: Any, size: int = 17) -> Figure:
     """Marks where the user is."""
     marker = {"symbol": "circle-open", "size": size, "color": INK, "line": {"width": 2}}
-    return points(x, y, marker=marker, showlegend=False)
+    return points(x, y, marker=marker, showlegend=False, meta="selection")
 
 
 def colour_bar(title: str = "") -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Read one dimension from the training and test tables together."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,6 +11,8 @@ from contextmodel.studies.design import Dimension, Matrix
 from contextmodel.studies.table import Table
 
 Column = tuple[Table, str]
+
+_MEASURED = re.compile(r"^-?\d[\d.,]* ?([^\W\d]+|°)$")
 
 
 def read_dimension(
@@ -61,6 +64,9 @@ def _infer_kind(name: str, columns: Sequence[Column]) -> str:
     if others and stray and in_numbers > in_words:
         doubt = others[0]
         cause = f'{name} is "{doubt}" among numbers. Type a number, empty the cell, or {declare}.'
+    elif len(others) > 2 and len({_MEASURED.sub(r"#\1", words) for words in others}) == 1:
+        doubt = others[0]
+        cause = f'{name} is "{doubt}". Leave the unit out to have it measured, or {declare}.'
     elif missing:
         doubt = missing[0]
         cause = (

@@ -22,6 +22,7 @@ class Draft:
     study: Study
     tables: dict[str, pd.DataFrame]
     kinds: dict[str, str]
+    renamed: int | None = None  # the test item whose name was typed over
 
     @classmethod
     def of(cls, study: Study) -> "Draft":
@@ -31,25 +32,26 @@ class Draft:
 
     def type_in(self, table: str, row: int, column: int, words: str) -> None:
         self.tables[table].iloc[row, column] = words
+        if (table, column) == ("test", 0):
+            self.renamed = row
 
     def paste(self, table: str, row: int, column: int, text: str) -> None:
         """Cells copied from a spreadsheet, from this cell on. The table grows to take them."""
-        block = [
-            line for line in csv.reader(io.StringIO(text, newline=None), "excel-tab") if any(line)
-        ]
-        headers = [cells.key(name) for name in self.tables[table].columns[column:]]
-        if block and [cells.key(cells.text(cell)) for cell in block[0]] == headers[: len(block[0])]:
-            block = block[1:]
+        block = list(csv.reader(io.StringIO(text.rstrip("\r\n"), newline=None), "excel-tab"))
+        headers = [cells.key(name) for name in self.tables[table].columns]
         width = max(map(len, block), default=0)
-        if width > len(headers):
+        first = [cells.key(cells.text(cell)) for cell in block[0]] if block else []
+        places = list(range(column, column + width))
+        if len(first) == width and set(first) <= set(headers):
+            block, places = block[1:], [headers.index(name) for name in first]
+        elif column + width > len(headers):
             raise StudyError(
-                f"The pasted cells are {width} columns wide, and there is room for {len(headers)}. "
-                "Paste further left, or add dimensions first."
+                f"The pasted cells are {width} columns wide, and there is room for "
+                f"{len(headers) - column}. Paste further left, or add dimensions first."
             )
         self.add_rows(table, row + len(block) - len(self.tables[table]), blank=True)
-        padded = [line + [""] * (width - len(line)) for line in block]
-        if padded:
-            self.tables[table].iloc[row : row + len(block), column : column + width] = padded
+        for number, line in enumerate(block, start=row):
+            self.tables[table].iloc[number, places] = line + [""] * (width - len(line))
 
     def add_rows(self, table: str, number: int = 1, blank: bool = False) -> None:
         """Rows under new names. Unless blank they copy the last, so the study stays valid."""
@@ -58,9 +60,8 @@ class Draft:
         names = (name for n in count(len(frame) + 1) if (name := f"new {n}") not in taken)
         last = [None] * (frame.shape[1] - 1) if blank else list(frame.iloc[-1, 1:])
         rows = [[next(names), *last] for _ in range(number)]
-        start = max(frame.index.max() + 1, len(self.study.items))
-        added = pd.DataFrame(rows, range(start, start + len(rows)), frame.columns, object)
-        self.tables[table] = pd.concat([frame, added])
+        added = pd.DataFrame(rows, columns=frame.columns, dtype=object)
+        self.tables[table] = pd.concat([frame, added], ignore_index=True)
 
     def remove_row(self, table: str, row: int) -> None:
         self.tables[table] = self.tables[table].drop(self.tables[table].index[row])
@@ -105,20 +106,15 @@ class Draft:
         )
         if (study.items, study.columns) == (old.items, old.columns) or old.answers is None:
             return study.changed(answers=old.answers)
-        return self._with_old_responses(study, test.index)
+        return self._with_old_responses(study)
 
-    def _with_old_responses(self, study: Study, rows: pd.Index) -> Study:
-        """Responses follow an item that is renamed, and leave with one that is removed."""
+    def _with_old_responses(self, study: Study) -> Study:
+        """Responses follow an item that is renamed, and go with one that is taken out."""
         old, responses = self.study, self.study.responses
         assert responses is not None
-        now = {
-            old.items[row]: name
-            for row, name in zip(rows, study.items, strict=True)
-            if row < len(old.items)
-        }
-        # Names that were pasted in another order still mean the same items.
-        now = {was: name for was, name in now.items() if name not in old.items}
-        now |= {name: name for name in study.items if name in old.items}
+        now = {name: name for name in study.items}
+        if self.renamed is not None:
+            now[old.items[self.renamed]] = study.items[self.renamed]
         kept = responses.assign(item=responses["item"].map(now)).dropna(subset="item")
         if lost := [c for c in kept["category"].unique() if not study.design.categories.find(c)]:
             raise StudyError(

@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.studies import cells
+from contextmodel.studies.amounts import Rows, checked
+from contextmodel.studies.choosing import choose_sheets
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import StudyError, listing
 from contextmodel.studies.labels import Categories, Label
-from contextmodel.studies.layouts import Answers, Layouts, Reading
+from contextmodel.studies.layouts import Layouts, Reading
 from contextmodel.studies.responses import Positions, Responses
 from contextmodel.studies.sources import Sheet
 from contextmodel.studies.table import Table
-
-# Printed proportions are rounded, each by up to this much.
-_ROUNDING = 0.0051
 
 
 @dataclass(frozen=True)
@@ -24,19 +23,8 @@ class Gathered:
     responses: Responses
     conjunctions: tuple[Label, ...]
     tables: list[Table]
+    notes: list[str]
     simulated_by: str  # "" for real responses
-
-
-@dataclass(frozen=True)
-class _Rows:
-    """One table's answers by position: participant, item and label."""
-
-    kind: str
-    who: Positions
-    item: Positions
-    labels: list[Label]
-    label: Positions
-    value: Matrix
 
 
 def in_order(conjunctions: Sequence[Label]) -> tuple[Label, ...]:
@@ -53,23 +41,24 @@ def gather(
     scale: tuple[float, float] | None,
     reading: Reading,
 ) -> Gathered:
-    layouts, lookup = Layouts(categories, reading, scale is not None), cells.Lookup(items)
+    layouts = Layouts(categories, items, reading, scale is not None)
+    people, notes = choose_sheets(sheets, layouts)
     participants: dict[str, tuple[int, str]] = {}
-    parts: list[_Rows] = []
+    parts: list[Rows] = []
     tables, simulated = [], set()
-    for sheet in sheets:
+    for sheet, person in people.items():
         whole = layouts.table(sheet)
-        item_header = _item_header(whole, reading)
+        item_header = _item_header(whole, layouts)
         answers = layouts.answers(whole.select(reading.where))
         table = answers.table
         if not len(table):
             tables.append(table.noting("it holds no responses."))
-            _explain_empty(whole, reading, last=not parts and sheet is sheets[-1])
+            _explain_empty(whole, reading, last=not parts and len(tables) == len(people))
             continue
         tables.append(table)
-        item = _items(table, item_header, lookup, items)[answers.row]
-        who = _participants(table, reading, sheet.title if len(sheets) > 1 else "", participants)
-        parts.append(_check(answers, who[answers.row], item, categories, scale, reading))
+        item = _items(table, item_header, layouts.items, items)[answers.row]
+        who = _participants(table, reading, person, participants)
+        parts.append(checked(answers, who[answers.row], item, categories, scale, reading))
         simulated |= _simulated(table)
     if not parts:
         raise StudyError("There are no tables of responses here. Give .csv, .tsv or .xlsx files.")
@@ -101,7 +90,8 @@ def gather(
     names = tuple(name for _, name in participants.values() if name)
     units = scale if scale and kind == "rating" else (0.0, 1.0)
     responses = Responses(kind, (len(items), len(columns)), units, names, who, cell, value)
-    return Gathered(responses, conjunctions, tables, " and ".join(sorted(simulated)))
+    notes += [note for table in tables for note in table.notes]
+    return Gathered(responses, conjunctions, tables, notes, " and ".join(sorted(simulated)))
 
 
 def _summed(pairs: Positions, value: Matrix, size: int) -> tuple[Positions, Positions, Matrix]:
@@ -109,12 +99,19 @@ def _summed(pairs: Positions, value: Matrix, size: int) -> tuple[Positions, Posi
     return distinct // size, distinct % size, np.bincount(places, value).astype(float)
 
 
-def _item_header(table: Table, reading: Reading) -> str:
-    if header := reading.header(table, "item"):
+def _item_header(table: Table, layouts: Layouts) -> str:
+    if sum(layouts.items.find(header) is not None for header in table.headers) > 2 and all(
+        map(layouts.label, filter(None, table.text(table.headers[0]).used()))
+    ):
+        raise StudyError(
+            f"{table.name} has the items across and the categories down. "
+            "Transpose it, so that each item has a row."
+        )
+    if header := layouts.item_header(table):
         return header
     raise StudyError(
         f"{table.name} has no item column; its columns are {listing(table.headers, most=40)}. "
-        'Name the one that says which test item a row is about: columns={"item": ...}.'
+        "Call the one that names each row's test item `item`, or give it as the item column."
     )
 
 
@@ -191,87 +188,3 @@ def _simulated(table: Table) -> set[str]:
     meanings = dict.fromkeys(("true", "yes", "1"), "an unnamed rule")
     meanings |= dict.fromkeys(("false", "no", "0"), "")
     return {meanings.get(words.casefold(), words) for words in marks}
-
-
-def _check(
-    answers: Answers,
-    who: Positions,
-    item: Positions,
-    categories: Categories,
-    scale: tuple[float, float] | None,
-    reading: Reading,
-) -> _Rows:
-    table, value = answers.table, answers.value
-    rows = _Rows(answers.kind, who, item, answers.labels, answers.label, value)
-    if answers.kind == "rating":
-        if scale is None:
-            raise StudyError(
-                f"{table.name} holds ratings, but their scale is not known. Give its two ends: "
-                "scale=(1, 7), or scale = [1, 7] in study.toml."
-            )
-        answers.refuse(
-            (value < scale[0]) | (value > scale[1]),
-            f"the rating {{value:g}} is off the scale of {scale[0]:g} to {scale[1]:g}. "
-            "Mend the rating or the scale.",
-        )
-        return rows
-    answers.refuse(
-        np.array([len(label) > 1 for label in answers.labels])[answers.label],
-        "a choice is of one category, not a conjunction. Only ratings can be of conjunctions.",
-    )
-    if answers.kind == "trial":
-        return _Rows("count", who, item, answers.labels, answers.label, value)
-    answers.refuse(value < 0, f"the {answers.kind} {{value:g}} is negative. Make it 0 or more.")
-    header = reading.header(table, "n")
-    n = table.numbers(header)[answers.row] if header else None
-    if n is not None:
-        answers.refuse(~(n >= 0), "n is empty or negative. Give the number of responses.")
-    elif answers.kind == "count":
-        answers.refuse(value % 1 != 0, "the count {value:g} is not a whole number. Mend it.")
-    if answers.kind == "proportion":
-        answers.refuse(value > 1, "the proportion {value:g} is above 1. Give it from 0 to 1.")
-    elif n is None:
-        if len(categories.names) > 1 and len(answers.labels) == 1:
-            raise StudyError(
-                f"{table.name} has counts of one category only. Add the others, "
-                "or a column n with each item's number of responses."
-            )
-        return rows
-    return _complete(answers, rows, n, len(categories.names))
-
-
-def _complete(answers: Answers, rows: _Rows, n: Matrix | None, width: int) -> _Rows:
-    """Fill in the category that the total implies, and make counts of proportions with an n."""
-    stride = rows.item.max() + 1
-    visit, visits = pd.factorize(rows.who * stride + rows.item)
-    category = np.array([label[0] for label in rows.labels])[rows.label]
-    answers.refuse(
-        pd.Index(visit * width + category).duplicated(),
-        "this item and category have a value already. Keep one, or add a participant column.",
-    )
-    grid = np.full((len(visits), width), np.nan)
-    grid[visit, category] = rows.value
-    total = np.ones(len(visits))
-    if n is not None:
-        total[visit] = n
-        answers.refuse(total[visit] != n, "n differs between this item's rows. Give it one total.")
-    shares = rows.kind == "proportion"
-    whole = np.ones(len(visits)) if shares else total
-    rest, implied = whole - np.nansum(grid, axis=1), np.isnan(grid).sum(axis=1) == 1
-    slack = 1e-9 * whole + shares * _ROUNDING * width
-    answers.refuse(
-        ((rest < -slack) | ((rest > slack) & ~implied))[visit],
-        f"this item's {rows.kind}s do not add up to {1 if shares else 'n'}. "
-        "Mend them, or add the categories that are missing.",
-    )
-    grid = np.where(np.isnan(grid), (implied * np.maximum(rest, 0))[:, None], grid)
-    if shares and n is not None:
-        grid = (grid * total[:, None]).round(9)
-    return _Rows(
-        rows.kind if n is None else "count",
-        np.repeat(visits // stride, width),
-        np.repeat(visits % stride, width),
-        [(position,) for position in range(width)],
-        np.tile(np.arange(width), len(visits)),
-        grid.ravel(),
-    )

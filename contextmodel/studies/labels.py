@@ -11,6 +11,10 @@ Label = tuple[int, ...]
 _AND = re.compile(r" and |&", re.IGNORECASE)
 
 
+# In responses, where the categories are known; R makes A.B of the header A&B.
+_JOINED = re.compile(r"[.+_]+")
+
+
 def _parts(label: str, known: set[str]) -> list[str]:
     parts = [cells.name(part.strip()) for part in _AND.split(label)]
     # "Salt and pepper" is one category, unless salt or pepper is one too.
@@ -38,7 +42,7 @@ class Categories:
 
     def find(self, label: str) -> Label | None:
         """The categories that a label names, or None if one of them is unknown."""
-        for parts in (label.split("&"), _AND.split(label)):
+        for parts in (label.split("&"), _AND.split(label), _JOINED.split(label)):
             keys = {cells.key(part.strip()) for part in parts}
             if keys <= self._positions.keys():
                 return tuple(sorted(self._positions[key] for key in keys))

@@ -1,9 +1,10 @@
 """Read one table of responses, in any of its layouts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from contextmodel.studies import cells
@@ -77,7 +78,10 @@ class Answers:
 class Layouts:
     """Reads tables of responses to one study's categories."""
 
-    def __init__(self, categories: Categories, reading: Reading, has_scale: bool) -> None:
+    def __init__(
+        self, categories: Categories, items: Sequence[str], reading: Reading, has_scale: bool
+    ) -> None:
+        self.items = cells.Lookup(items)
         self.categories, self.reading, self.has_scale = categories, reading, has_scale
         self._renamed = {
             cells.key(cells.text(old)): cells.text(new) for old, new in reading.categories.items()
@@ -96,6 +100,33 @@ class Layouts:
             is_text=lambda header: cells.key(header) in text,
         )
 
+    def item_header(self, table: Table) -> str | None:
+        """The item column. In a sheet of categories the first will do, if it names the items."""
+        if header := self.reading.header(table, "item"):
+            return header
+        first, *others = table.headers
+        taken = self.reading.header(table, "participant") == first or self.label(first)
+        if taken or not any(map(self.label, others)):
+            return None
+        names = [name for name in table.text(first).used() if name and not self._summary(name)]
+        return first if names and None not in map(self.items.find, names) else None
+
+    def _summary(self, words: str) -> bool:
+        return words.casefold() in cells.SUMMARIES and self.items.find(words) is None
+
+    def _without_summaries(self, table: Table) -> Table:
+        for header in filter(
+            None, (self.item_header(table), self.reading.header(table, "participant"))
+        ):
+            # People's initials can be SD or SE, but not among participants who are numbered.
+            text = table.text(header)
+            if header != self.item_header(table) and not any(map(cells.number, text.distinct)):
+                continue
+            if (rows := text.map(self._summary, bool)).any():
+                found = listing(table.keep(rows).text(header).used())
+                table = table.keep(~rows).noting(f"left out the rows of {found}.")
+        return table
+
     def answers(self, table: Table) -> Answers:
         response, category = (self.reading.header(table, role) for role in ("response", "category"))
         values = {kind: found for kind in KINDS if (found := self.reading.header(table, kind))}
@@ -106,8 +137,7 @@ class Layouts:
             kinds = named or [kind for kind in values if self.reading.values in (None, kind)]
             if not kinds or ("rating" in kinds and len(kinds) > 1):
                 raise StudyError(
-                    f"{table.name} has {listing(values.values())}. Say which to read: "
-                    f'values="{next(iter(values))}".'
+                    f"{table.name} has {listing(values.values())}. Say which values to read."
                 )
             return self._long(table, header, kinds[0], values[kinds[0]])
         return self._trials(table, response) if response else self._wide(table)
@@ -154,7 +184,9 @@ class Layouts:
         return Answers(table, kind, np.arange(len(table)), labels, label, value[given])
 
     def _wide(self, table: Table) -> Answers:
-        roles = {self.reading.header(table, role) for role in ("item", "participant")}
+        table = self._without_summaries(table)
+        item, participant = self.item_header(table), self.reading.header(table, "participant")
+        roles = {item, participant}
         found = {name: label for name in table.headers if (label := self.label(name))}
         found = {name: label for name, label in found.items() if name not in roles}
         if not found:
@@ -168,6 +200,15 @@ class Layouts:
         grid = np.column_stack([table.numbers(name) for name in found])
         answered = np.isfinite(grid).sum(axis=1) > 0
         table, grid = _skip(table, answered), grid[answered]
+        if item and not participant:
+            names = table.text(item)
+            table.refuse(
+                pd.Index(names.to_list()).duplicated() & names.map(bool, bool),
+                lambda row: (
+                    f"{names.at(row)} has a row already. Keep one, or, if they are "
+                    "different people's, add a participant column."
+                ),
+            )
         known = {*found, *roles, "n", "simulated", *NEVER_POOLED, *self.reading.where}
         if ignored := [name for name in table.headers if name not in known]:
             table = table.noting(f"ignored {listing(ignored)}: no category has such a name.")
@@ -191,13 +232,14 @@ class Layouts:
             return self._undecided(table) if like_choices else "rating"
         if not whole and given.max() <= 1:
             return "proportion"
+        like_choices &= totals[0] != 100  # or they may be percentages
         certain = like_choices or given.max() > _LARGEST_RATING or self.reading.header(table, "n")
         return "count" if whole and certain else self._undecided(table)
 
     def _undecided(self, table: Table) -> str:
         raise StudyError(
-            f"{table.name}: the numbers could be counts or ratings. Say which: "
-            'values="count", values="proportion", or values="rating" with its scale.'
+            f"{table.name}: the numbers could be counts or ratings. Say which values they "
+            "are: count, proportion, or rating with its scale."
         )
 
 

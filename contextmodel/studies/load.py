@@ -53,7 +53,11 @@ def open_study(source: Source, **options: Any) -> tuple[Study, dict[str, Any]]:
     if len(loose := [sheet.name for sheet in responses if not sheet.in_responses_folder]) > 1:
         raise StudyError(f"There is both {listing(loose)}. Keep one, so nothing counts twice.")
     arguments = {"title": title, **settings, **reading, **given}
-    return Study(training, joint or test, responses or None, **arguments), model
+    study = Study(training, joint or test, responses or None, **arguments)
+    if unused := [sheet.name for sheet in sheets if not sheet.part and sheet is not joint]:
+        note = f"Not used, as not called training, test, stimuli or responses: {listing(unused)}."
+        study = study.changed(notes=(note, *study.notes))
+    return study, model
 
 
 def _locate(source: str | os.PathLike[str]) -> Path:

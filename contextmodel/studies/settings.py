@@ -63,7 +63,8 @@ def _as_toml(sheet: Sheet) -> str:
         filled = [cell for cell in row if cells.text(cell)]
         if len(filled) < 2 or cells.text(filled[1]).casefold() == "value":
             continue
-        *tables, name = cells.text(filled[0]).split(".", 2)
+        first, *rest = cells.text(filled[0]).split(".", 2)
+        *tables, name = first.casefold(), *rest
         values = [
             int(cell) if isinstance(cell, float) and cell % 1 == 0 else cell for cell in filled
         ]

@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -15,11 +14,11 @@ import pandas as pd
 from bs4 import UnicodeDammit
 
 from contextmodel.studies.errors import StudyError
+from contextmodel.studies.workbooks import read_workbook
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 400 * 2**20
 MAX_FILES = 10_000
-MAX_SHEET_CELLS = 30_000_000
 
 _TEXT = (".csv", ".tsv", ".txt", ".toml")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
@@ -34,7 +33,7 @@ class File:
     content: bytes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sheet:
     """A text file, a workbook's sheet or a DataFrame, before its header is found."""
 
@@ -42,6 +41,7 @@ class Sheet:
     title: str
     content: str | list[list[Any]] | pd.DataFrame
     folder: str = ""
+    book: str = ""
 
     @property
     def part(self) -> str:
@@ -81,7 +81,7 @@ def check_size(name: str, size: int, limit: int = MAX_FILE_BYTES, verb: str = "i
 
 
 def _part(folder: str, title: str) -> str:
-    if PurePosixPath(folder).name.casefold() == "responses":
+    if "responses" in PurePosixPath(folder.casefold()).parts:
         return "responses"
     title = title.strip().casefold()
     return title if title in _STUDY_PARTS else ""
@@ -93,7 +93,9 @@ def _wanted(path: PurePosixPath, study_parts_only: bool) -> bool:
         return False
     if path.suffix.lower() == ".txt" and path.stem.casefold() in ("readme", "study"):
         return False
-    return not study_parts_only or bool(_part(str(path.parent), path.stem))
+    # A near miss, such as "test (1).csv", is opened only so that a note can say it was not used.
+    near = path.stem.casefold().startswith(("train", "test", "stimul", "respons"))
+    return not study_parts_only or near or bool(_part(str(path.parent), path.stem))
 
 
 def _open_path(path: Path, study_parts_only: bool) -> Iterator[Sheet]:
@@ -102,7 +104,8 @@ def _open_path(path: Path, study_parts_only: bool) -> Iterator[Sheet]:
             check_size(path.name, path.stat().st_size)
             yield from _open(File(path.name, path.read_bytes()), study_parts_only)
             return
-        found = sorted([*path.iterdir(), *path.glob("[Rr]esponses/*")])
+        inner = path.glob("[Rr]esponses/**/*" if study_parts_only else "*/**/*")
+        found = sorted([*path.iterdir(), *inner])
         members = [
             (PurePosixPath(file.relative_to(path).as_posix()), file.stat().st_size, file.read_bytes)
             for file in found
@@ -123,8 +126,8 @@ def _open_members(name: str, members: list[Any], study_parts_only: bool) -> Iter
     for path, size, read in wanted:
         check_size(str(path), size)
         file = File(str(path), read())
-        if path.suffix.lower() in _WORKBOOKS and zipfile.is_zipfile(io.BytesIO(file.content)):
-            unpacked += _unpacked_size(zipfile.ZipFile(io.BytesIO(file.content)))
+        if path.suffix.lower() in _WORKBOOKS:
+            unpacked += _unpacked_size(file)
             check_size(name, unpacked, MAX_UNPACKED_BYTES, "unpacks to")
         yield from _open(file, study_parts_only)
 
@@ -156,55 +159,18 @@ def _open(file: File, study_parts_only: bool) -> Iterator[Sheet]:
         ) from error
 
 
-def _unpacked_size(archive: zipfile.ZipFile) -> int:
-    return sum(info.file_size for info in archive.infolist())
+def _unpacked_size(workbook: File) -> int:
+    content = io.BytesIO(workbook.content)
+    members = zipfile.ZipFile(content).infolist() if zipfile.is_zipfile(content) else []
+    return sum(member.file_size for member in members)
 
 
 def _open_workbook(file: File) -> Iterator[Sheet]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     path = PurePosixPath(file.name)
-    if zipfile.is_zipfile(io.BytesIO(file.content)):
-        _check_extent(file.name, zipfile.ZipFile(io.BytesIO(file.content)))
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
-        grids = {
-            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for title in book.sheet_names
-        }
-    except CalamineError as error:
-        raise zipfile.BadZipFile from error
-    filled = {title: rows for title, rows in grids.items() if rows}
-    for title, rows in filled.items():
+    check_size(file.name, _unpacked_size(file), MAX_UNPACKED_BYTES, "unpacks to")
+    grids = read_workbook(file.name, file.content)
+    for title, rows in grids.items():
         # A workbook of one sheet goes by its file's name, as a CSV file would.
-        alone = len(filled) == 1 and (_part("", path.stem) or not _part("", title))
-        yield Sheet(
-            f"{file.name}, sheet {title}", path.stem if alone else title, rows, str(path.parent)
-        )
-
-
-def _check_extent(name: str, archive: zipfile.ZipFile) -> None:
-    """Refuse a sheet too large to lay out in memory, as one stray far-off cell can make it."""
-    check_size(name, _unpacked_size(archive), MAX_UNPACKED_BYTES, "unpacks to")
-    for member in archive.namelist():
-        if "worksheets/" in member and member.endswith(".xml"):
-            xml = archive.read(member)
-            # Cells that hold only a style close themselves, and take no room.
-            columns = set(re.findall(rb'c r="([A-Z]+)\d+"[^>/]*>', xml))
-            last = re.match(rb'c r="[A-Z]+(\d+)', xml[xml.rfind(b'c r="', 0, _last_value(xml)) :])
-            width = max(map(_column_number, columns), default=0)
-            if last and width * int(last[1]) > MAX_SHEET_CELLS:
-                raise StudyError(
-                    f"{name} has a sheet of {int(last[1]):,} rows by {width:,} columns, and the "
-                    f"limit is {MAX_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
-                )
-
-
-def _last_value(xml: bytes) -> int:
-    return max(xml.rfind(b"</c>"), xml.rfind(b":c>"), 0)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+        alone = len(grids) == 1 and (_part("", path.stem) or not _part("", title))
+        name = f"{file.name}, sheet {title}"
+        yield Sheet(name, path.stem if alone else title, rows, str(path.parent), file.name)

@@ -18,7 +18,6 @@ MAX_DIMENSIONS = 500
 MAX_CATEGORIES = 500
 
 _REMARKS = ("note", "notes", "comment", "comments")
-_SUMMARIES = ("total", "totals", "sum", "mean", "average")
 
 
 def read_stimuli(
@@ -47,6 +46,9 @@ def read_stimuli(
     ]
 
     text = first.text(category)
+    first.refuse(
+        text.map(category.__eq__, bool), lambda _: "the header is repeated here. Remove this row."
+    )
     trained = text.map(bool, bool)
     if test is training:
         trained &= ~text.map(lambda words: words == "NA", bool)
@@ -158,7 +160,8 @@ def _stimuli(table: Table, values: Matrix) -> Stimuli:
             names = given
             table.refuse(np.array(names) == "", lambda _: "the item has no name. Give it one.")
             table.refuse(
-                (np.arange(len(names)) == len(names) - 1) & (names[-1].casefold() in _SUMMARIES),
+                (np.arange(len(names)) == len(names) - 1)
+                & (names[-1].casefold() in cells.SUMMARIES - {"sd", "se"}),
                 lambda _: f'"{names[-1]}" looks like a summary row. Remove it, or rename the item.',
             )
     return Stimuli(tuple(names), values)

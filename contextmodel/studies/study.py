@@ -4,7 +4,6 @@ import copy
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -108,21 +107,19 @@ class Study:
         keys or headers stand for ({"f": "A"}), `where` keeps some rows ({"phase": "test"}), and
         `values` says whether bare numbers are each a "rating", a "count" or a "proportion".
         """
-        named = isinstance(responses, str | Path)
-        origin = f"the file {Path(str(responses)).name}" if named else "the user's own data"
+        sheets = read_sheets(responses, "responses")
+        files = [sheet.book or sheet.name for sheet in sheets if sheet.folder]
+        origin = listing(dict.fromkeys(files), most=3) if files else "the user's own table"
         blank = self.changed(
             about=replace(self.about, simulated=False, responses_source=origin),
             scale=_checked_scale(scale) or self.scale,
             notes=(),
         )
         reading = Reading(columns or {}, categories or {}, where or {}, values)
-        return blank._answered(responses, reading, [])
+        return blank._answered(sheets, reading, [])
 
     def _answered(self, source: Source, reading: Reading, read: list[Table]) -> "Study":
         sheets = read_sheets(source, "responses")
-        sheets = [sheet for sheet in sheets if sheet.part == "responses"] or [
-            sheet for sheet in sheets if not sheet.name.lower().endswith(".toml")
-        ]
         found = gather(
             sheets, self.items, self.design.categories, self.conjunction_labels, self.scale, reading
         )
@@ -134,7 +131,7 @@ class Study:
             answers=found.responses,
             conjunction_labels=found.conjunctions,
             about=about,
-            notes=self.notes + tuple(note for table in found.tables for note in table.notes),
+            notes=(*self.notes, *found.notes),
         )
 
     def changed(self, **parts: Any) -> "Study":

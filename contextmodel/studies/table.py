@@ -27,6 +27,8 @@ MAX_COLUMNS = 2_000
 _HEAD_ROWS = 60
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
+_HUNDREDS = re.compile(r"[1-9]\d\d")
+
 Where = Mapping[str, object]
 
 
@@ -107,10 +109,13 @@ class Table:
     def _refuse_thousands(self, header: str, text: Text) -> None:
         """1,234 is a fraction only where the file shows that its decimal mark is the comma."""
         commas = [words for words in text.distinct if "," in words]
-        if not commas:
+        # Beside 950, in a file from a decimal-comma country, 1.200 may well be thousands.
+        if not commas and not (self.semicolons and any(map(_HUNDREDS.fullmatch, text.distinct))):
             return
         points = any("." in words for words in text.distinct)
-        decimal = not all(map(_THOUSANDS.fullmatch, commas)) or (self.semicolons and not points)
+        decimal = not (commas and all(map(_THOUSANDS.fullmatch, commas))) or (
+            self.semicolons and not points
+        )
         doubtful = "." if decimal else ","
         self.refuse(
             text.map(lambda words: doubtful in words and bool(_THOUSANDS.fullmatch(words)), bool),
@@ -154,7 +159,7 @@ class Table:
                 if len(set(map(cells.key, found))) > 1:
                     raise StudyError(
                         f"{self.name}: {header} has several values ({listing(found)}), which are "
-                        f'never pooled. Choose the rows to keep: where={{"{name}": "{found[-1]}"}}.'
+                        f"never pooled. Choose the rows to keep, such as where {name}={found[-1]}."
                     )
         return table
 
@@ -233,9 +238,14 @@ def _find_header(name: str, head: Sequence[Sequence[str]], expected: Callable[[s
     wide = [row for row, width in enumerate(widths) if 2 * width >= max(widths)]
     # Data begin at the first full row, so the header is that row or one above it.
     candidates = [row for row in wide if row <= widths.index(max(widths))]
-    matches = {row: sum(map(expected, filter(None, head[row]))) for row in candidates}
-    row = max(candidates, key=lambda row: (matches[row] > 0, min(widths[row], 2), -row))
-    if not matches[row] and all(cells.number(cell) is not None for cell in head[row] if cell):
+
+    def is_header(row: int) -> bool:
+        others = [cell for cell in head[row] if cell and not expected(cell)]
+        numbers = sum(cells.number(cell) is not None for cell in others)
+        return len(others) < widths[row] and 2 * numbers <= widths[row]
+
+    row = max(candidates, key=lambda row: (is_header(row), min(widths[row], 2), -row))
+    if not is_header(row) and all(cells.number(cell) is not None for cell in head[row] if cell):
         raise StudyError(
             f"{name}, row {row + 1}: the first row holds numbers, not column names. "
             "Add a header row above it."

@@ -106,3 +106,11 @@ def test_a_whole_study_from_its_files_and_from_save(app):
     }
     assert app.upload("study", **files).model.score().sse == cm.load_model("rectangles").score().sse
     assert app.upload("study", a_zip=saved).model.predict().equals(model.predict())
+
+
+def test_a_paste_keeps_its_gaps_and_follows_its_headers(app):
+    app("edit", "paste", "training", 0, 1, "Z\n\nZ\n")
+    assert list(app.model.study.training["D1"][:3].fillna("")) == ["Z", "", "Z"]
+    app("edit", "paste", "test", 0, 0, "item\tD3\tD1\nZZZ\tC\tX\n")
+    assert list(app.model.study.test.iloc[0]) == ["ZZZ", "X", "B", "C"]
+    assert "Removed 120 rows" in app.notice

@@ -9,7 +9,7 @@ from contextmodel.app.panels.working import working_context
 from contextmodel.app.session import Panel, Session
 from contextmodel.app.state import Visit, usual_locks
 from contextmodel.models.model import Model
-from contextmodel.plots.heatmap import VIEWS, heatmap, is_labelled
+from contextmodel.plots.heatmap import VIEWS, heatmap
 from contextmodel.plots.scatter import MOST_POINTS, scatter
 from contextmodel.plots.space import has_space, space, surface_model
 
@@ -32,7 +32,6 @@ class Explore(Panel):
             "parts": parts,
             "view": view,
             "views": VIEWS if score else (),
-            "labelled": is_labelled(study),
             "crowded": score and score.cells > MOST_POINTS,
             "heatmap": "heatmap" in parts and heatmap(study, grid, view, state.selected),
             "scatter": "scatter" in parts and score and scatter(study, grid, state.selected),

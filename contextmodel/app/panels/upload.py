@@ -94,7 +94,8 @@ class Upload(Panel):
         target = pending.target if pending.whole else self.state.setting
         if study is not target.model.study:
             if not pending.whole:
-                title = study.title.removesuffix(" (your responses)") + " (your responses)"
+                name = pending.sheets[0].book or pending.sheets[0].name
+                title = f"{name} · {study.title.rpartition(' · ')[2]}"
                 study = study.changed(about=replace(study.about, title=title))
             opening, model = (
                 m.with_study(study).with_values_of(m) for m in (target.opening, target.model)
@@ -102,7 +103,10 @@ class Upload(Panel):
             target = replace(target, opening=opening, model=model, whose="study", loss=None)
         self.session.adopt(target, "upload")
         self._pending = None
-        self.session.notice = Notice(" ".join([f"Loaded {summary(study)}.", *study.notes[:6]]))
+        design = f"The dimensions are {listing(study.dimensions)}." * pending.whole
+        self.session.notice = Notice(
+            " ".join([f"Loaded {summary(study)}.", design, *study.notes[:6]])
+        )
 
     def _responses(self, setting: Setting, files: list[File]) -> Pending:
         return Pending(setting, read_sheets(files, "responses")).attempted()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from contextmodel.app.state import Setting
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError, counted
@@ -19,9 +21,11 @@ def summary(study: Study) -> str:
     items = counted(len(study.items), "test item")
     if study.answers is None:
         return f"{items}, with no responses"
-    answered, people = int(study.observed.scored.any(axis=1).sum()), len(study.participants)
+    given, people = ~np.isnan(study.observed.values), len(study.participants)
+    answered = int(given.any(axis=1).sum())
     whose = f" from {counted(people, 'participant')}" if people else ""
-    return f"{study.answers.kind}s for {answered:,} of {items}{whose}"
+    cover = f", in {given.sum():,} of {counted(given.size, 'cell')}"
+    return f"{study.answers.kind}s for {answered:,} of {items}{whose}{cover}"
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,9 @@ class Pending:
 
     def _form(self) -> dict[str, Any]:
         study = self.target.opening.study
-        layouts = Layouts(study.design.categories, Reading(self._chosen("column ")), True)
+        layouts = Layouts(
+            study.design.categories, study.items, Reading(self._chosen("column ")), True
+        )
         table = layouts.table(self._chosen_sheets[0])
 
         def values_of(header: str) -> list[str]:

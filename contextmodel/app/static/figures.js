@@ -81,11 +81,18 @@ class Figures {
     else if (action === "select") this.send("select", point.y, point.x);
   }
 
-  // Pictures are always light, as they go into papers and slides.
+  // Pictures are always light, and show no selection, as they go into papers and slides.
   savePicture(place, format) {
     const { width, height } = this.drawn.get(place);
     const options = { format, width, height, scale: format === "png" ? 3 : 1, filename: place.dataset.keep };
-    this.Plotly.downloadImage({ ...JSON.parse(place.dataset.figure), config: PLOT_CONFIG }, options);
+    const { data, layout } = JSON.parse(place.dataset.figure);
+    if (data[0].marker?.line && data[0].type === "bar") data[0].marker.line.width = 0;
+    if (layout.meta) {
+      layout.margin.b += 24;
+      layout.title = { text: layout.meta, font: { size: 12 }, x: 0.02, y: 0.02, yanchor: "bottom" };
+      options.height += 24;
+    }
+    this.Plotly.downloadImage({ data: data.filter(({ meta }) => meta !== "selection"), layout, config: PLOT_CONFIG }, options);
   }
 
   forget(place) {
