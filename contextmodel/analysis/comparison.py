@@ -31,6 +31,7 @@ from contextmodel.studies.errors import listing
 from contextmodel.studies.study import Study
 
 CONSTANT = "Constant prediction"
+_MEANINGS = {"rmse": "the typical gap", "nll": "how surprising the choices are"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -113,6 +114,11 @@ class Comparison(Result):
             clear = abs(gaps.mean()) > max(2 * gaps.std(ddof=1) / math.sqrt(len(gaps)), 1e-6)
         origin = self.study.about.responses_source or "a model"
         whose = f", on responses simulated by {origin}" if self.study.simulated else ""
+        if not min(errors) < (constant := getattr(results[0].constant, self.measure)):
+            return (
+                f"These items cannot tell{whose}: neither beats a constant prediction "
+                f"({figures}, and {constant:.3g} for a constant)."
+            )
         if not clear:
             return (
                 f"These items cannot tell{whose}: held-out {self.measure} is {figures}, "
@@ -123,10 +129,12 @@ class Comparison(Result):
     @property
     def notes(self) -> list[str]:
         nominal = (
-            "The dimensions are nominal, so the GCM is left out and the prototype's bias is equal."
+            "The dimensions are nominal, so the generalized context model is left out and the "
+            "prototype's bias is equal."
         )
         return [
-            f"Ranked by {self.measure} on items left out of the fit; lower is better.",
+            f"Ranked by {self.measure} ({_MEANINGS[self.measure]}) on items left out of the fit; "
+            "lower is better.",
             "Parameters that are not fitted are at each model's declared defaults.",
             "" if self.study.continuous else nominal,
             INDEPENDENCE if self._likely else "",

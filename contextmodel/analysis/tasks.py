@@ -35,7 +35,7 @@ def reporting(progress: Progress, what: str) -> Iterator[Report]:
         def report(done: int, total: int) -> None:
             nonlocal bar
             if bar is None and time.monotonic() - began > 1:
-                from tqdm import tqdm
+                from tqdm.auto import tqdm
 
                 bar = tqdm(desc=what, total=total, initial=done, leave=False)
             if bar is not None:

@@ -18,6 +18,7 @@ from contextmodel.app.panels.data import Data
 from contextmodel.app.panels.explore import Explore
 from contextmodel.app.panels.exports import Exports
 from contextmodel.app.panels.header import Header
+from contextmodel.app.panels.join import Join
 from contextmodel.app.panels.responses import Responses
 from contextmodel.app.panels.robustness import Robustness
 from contextmodel.app.panels.take_part import TakePart
@@ -66,6 +67,8 @@ class App(anywidget.AnyWidget):
             "data": Data(session, upload),
             "take-part": self._take_part,
         }
+        if session.hosting.join_link:
+            self._tabs["join"] = Join(session, self._responses)
         others = self._responses, self._header, self._controls, Exports(session), upload
         self._panels = [*others, *self._tabs.values()]
         self._actions = self._collect("on_")

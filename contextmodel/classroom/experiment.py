@@ -89,6 +89,15 @@ class Experiment:
     def category_names(self) -> list[str]:
         return [self.readable(name) for name in self.study.categories]
 
+    @property
+    def glossary(self) -> list[tuple[str, str]]:
+        """The words that a participant saw for categories and dimensions, with their own names."""
+        words = [
+            *self._words.get("categories", {}).items(),
+            *self._words.get("dimensions", {}).items(),
+        ]
+        return [(word, name) for name, word in words]
+
     def features(self, values: Matrix) -> list[tuple[str, str]]:
         """An item as a participant sees it: each dimension's name and the word for its value."""
         names, words = self._words.get("dimensions", {}), self._words.get("values", {})

@@ -31,11 +31,7 @@ class Score:
         figures = [
             f"{name} = {getattr(self, name):.4f}" for name in MEASURES if name not in self.undefined
         ]
-        reasons = [
-            f"{name} is undefined: {self.undefined[name]}."
-            for name in ("r", "nll")
-            if name in self.undefined
-        ]
+        reasons = [f"r is undefined: {self.undefined['r']}."] if "r" in self.undefined else []
         about = f"over {self.cells:,} cells" + " of simulated responses" * self.simulated
         return "\n".join([f"{', '.join(figures) or 'No score'} {about}.", *reasons])
 

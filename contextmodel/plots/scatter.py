@@ -56,14 +56,7 @@ def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
     return style.figure(
         traces,
         showlegend=not single.all(),
-        legend={
-            "x": 0.02,
-            "y": 0.99,
-            "font": {"color": style.MUTED},
-            "itemclick": False,
-            "itemdoubleclick": False,
-            "bgcolor": "rgba(0,0,0,0)",
-        },
+        top=8 if single.all() else 26,
         xaxis=style.axis(f"Model’s {what}", range=limits),
         yaxis=style.axis(f"{whose} {what}", range=limits),
     )

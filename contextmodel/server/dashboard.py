@@ -1,6 +1,7 @@
 """Voila, set up to serve this one app safely and quickly."""
 
 import gzip
+import logging
 import socket
 from collections.abc import Callable
 from functools import cache
@@ -99,10 +100,11 @@ class Dashboard(Voila):
             log_level="ERROR",
             # Without a token, only localhost may be named: another site's name could point here.
             tornado_settings={
-                "ws_ping_timeout": 30_000,
                 "allow_remote_access": bool(token) or host not in ("localhost", "127.0.0.1", "::1"),
             },
         )
+        # Tornado warns of Jupyter's own ping settings at every connection.
+        logging.getLogger("tornado.general").setLevel(logging.ERROR)
         self.max_visitors = max_visitors
         self.arriving: set[PageHandler] = set()
         self.initialize([])

@@ -152,7 +152,9 @@ def _open(file: File, study_parts_only: bool) -> Iterator[Sheet]:
                 raise StudyError(f"{file.name} is not a text file. Save it again as CSV (UTF-8).")
             yield Sheet(file.name, path.stem, text, str(path.parent))
         else:
-            raise StudyError(f"{file.name}: save it as .csv, .tsv, .xlsx or .zip to have it read.")
+            is_class = file.content.startswith(b"SQLite")
+            mend = "run `contextmodel export` on it" if is_class else "save it as .csv or .xlsx"
+            raise StudyError(f"{file.name} cannot be read as it is: {mend}.")
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise StudyError(
             f"{file.name} is damaged, has a password, or is not a {suffix} file. Save it again."

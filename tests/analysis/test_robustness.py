@@ -188,3 +188,9 @@ def test_progress_is_reported_and_can_cancel(diseases):
     with pytest.raises(KeyboardInterrupt):
         cm.bootstrap(diseases, progress=progress)
     assert seen == [(0, 200), (1, 200), (2, 200)]
+
+
+def test_no_winner_is_named_where_a_constant_does_better(diseases):
+    backwards = diseases.study.with_responses(5 - 15 * diseases.predict())
+    verdicts = cm.compare(backwards, starts=1).verdicts
+    assert all("neither beats a constant" in verdict for verdict in verdicts.values())

@@ -55,9 +55,13 @@ def test_a_class_loses_nothing_to_a_killed_server(visit, diseases, tmp_path):
         expect(projector.locator(".cm-join")).to_contain_text(join)
         expect(projector.locator(".cm-join svg")).to_be_visible()
         student = visit(join, ".cm-experiment", allow_errors=True, **PHONE)
+        student.wait_for_timeout(1000)  # reading the instructions, while the page comes to rest
         practise(student)
         rate(student, 1)
         expect(projector.locator(".cm-count")).to_have_text("1 participant", timeout=2000)
+        tab(projector, "Join")
+        expect(projector.locator(".cm-join-tab")).to_contain_text("1 participant so far")
+        assert not projector.locator(".js-plotly-plot").count()
         server.stop(kill=True)
     assert ClassFile(path).size() == 6
     rate(student, 4)

@@ -4,10 +4,12 @@ from typing import Any
 
 from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
+from contextmodel.app.panels.controls import LOSS_NAMES
 from contextmodel.app.session import Notice, Panel
 from contextmodel.app.state import Setting, usual_locks
 from contextmodel.models.files import KINDS, named_rivals, rival_names, switched
 from contextmodel.models.model import Model
+from contextmodel.studies.errors import counted
 
 _OWN_CLASS = "own"
 
@@ -99,7 +101,11 @@ class Header(Panel):
             if not setting.free:
                 raise ValueError("Every slider is locked, so there is nothing to fit. Unlock one.")
             result = fit(setting.model, loss=setting.loss, free=setting.free, progress=report)
-            return result.model, [result.summary[0], *result.doubts]
+            moved = counted(len(result.free), "slider")
+            return result.model, [
+                f"Fitted {moved} by the {LOSS_NAMES[result.loss]}.",
+                *result.doubts,
+            ]
 
         def show(outcome: tuple[Model, list[str]]) -> None:
             self.state.change("fit", model=outcome[0])

@@ -19,7 +19,7 @@ class Responses(Panel):
         self._class_size = -1
         # The projector opens on the class's ratings.
         if self.classroom:
-            self.on_whose("class")
+            self.show("class")
 
     @property
     def experiment(self) -> Experiment:
@@ -45,7 +45,7 @@ class Responses(Panel):
             choices["mine"] = "Mine"
         if self.classroom:
             choices["class"] = "The class’s"
-        link = self.session.hosting.join_link if self.state.setting.whose == "class" else ""
+        link = self.session.hosting.join_link
         return {
             "whose": self.state.setting.whose,
             "whose_choices": choices,
@@ -63,15 +63,18 @@ class Responses(Panel):
         return self.experiment.study
 
     def on_whose(self, whose: str) -> None:
+        self.show(whose, "change of responses")
+
+    def show(self, whose: str, undo_as: str = "") -> None:
         setting = self.state.setting
         model = setting.model.against(self._study_of(whose))
         self.state.change(
-            model=model, whose=whose, loss=setting.loss if whose == setting.whose else None
+            undo_as, model=model, whose=whose, loss=setting.loss if whose == setting.whose else None
         )
 
     def class_has_grown(self) -> bool:
         # On other tabs the ratings hold still, or no long analysis could finish during a class.
-        watching = self.state.setting.whose == "class" and self.session.tab == "explore"
+        watching = self.state.setting.whose == "class" and self.session.tab in ("explore", "join")
         if not watching or "fit" in self.session.jobs.running():
             return False
         classroom = self.classroom
@@ -79,7 +82,7 @@ class Responses(Panel):
 
     def settle(self) -> None:
         if self.class_has_grown():
-            self.on_whose("class")
+            self.show("class")
 
 
 @cache

@@ -62,7 +62,7 @@ class TakePart(Panel):
 
     def on_forget(self) -> None:
         """Make way for the next person at this computer. A class keeps what it was sent."""
-        self._responses.on_whose("study")
+        self._responses.show("study")
         self._responses.sittings.pop(self._responses.experiment.fingerprint, None)
 
     def on_my_responses(self) -> None:
@@ -78,4 +78,4 @@ class TakePart(Panel):
             and self._finished
             and self.state.setting.whose != "mine"
         ):
-            self._responses.on_whose("mine")
+            self._responses.show("mine")

@@ -46,7 +46,11 @@ class SliderViews {
     view.listenTo(model, "change:value", this.onMove);
 
     const name = model.get("description");
-    view.el.querySelector("[role=slider]").setAttribute("aria-label", name);
+    const handle = view.el.querySelector("[role=slider]");
+    handle.setAttribute("aria-label", name);
+    slider.on("update", () => {
+      for (const part of ["now", "text"]) handle.setAttribute(`aria-value${part}`, model.get("value"));
+    });
     view.readout.setAttribute("role", "textbox");
     view.readout.setAttribute("aria-label", `Value of ${name}`);
     view.readout.addEventListener("focus", () => getSelection().selectAllChildren(view.readout));

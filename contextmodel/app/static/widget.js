@@ -16,7 +16,11 @@ function render({ model, el }) {
 
   function settleSoon() {
     clearTimeout(settling);
-    settling = setTimeout(() => send("settle"), SETTLE_MS);
+    root.classList.add("cm-moving");
+    settling = setTimeout(() => {
+      root.classList.remove("cm-moving");
+      send("settle");
+    }, SETTLE_MS);
   }
 
   const sliders = new SliderViews(root, model.widget_manager, settleSoon);
@@ -33,7 +37,7 @@ function render({ model, el }) {
     if (pageChanged) morph(root, (shownPage = model.get("page")));
     if (pageChanged || shownPanel !== model.get("panel")) {
       morph(root.querySelector(".cm-panel"), (shownPanel = model.get("panel")));
-      root.classList.toggle("cm-moving", !pageChanged);
+      sitting.follow(page().dataset.record);
     }
     const dark = document.body.dataset.jpThemeLight === "false";
     root.classList.toggle("cm-dark", dark);
@@ -45,7 +49,6 @@ function render({ model, el }) {
     if (pageChanged) {
       resetFields(root);
       sliders.mount();
-      sitting.follow(page().dataset.record);
       keepAddress(page().dataset.address);
     }
   }
