@@ -101,9 +101,19 @@ def _singles_at(model: Model, name: str, value: float) -> Matrix:
 
 
 def _end_of_lead(alone: Model, name: str, leader: Leaders, low: float, high: float) -> float:
-    # Plain bisection: importing scipy's root finders would cost every visitor 46 MiB.
-    for _ in range(36):
-        middle = (low + high) / 2
-        singles = _singles_at(alone, name, middle)[0]
-        low, high = (middle, high) if singles[leader].max() >= singles.max() else (low, middle)
-    return float(high)
+    """False position, in its Illinois form. scipy's root finders would cost a visitor 46 MiB."""
+
+    def lead(value: float) -> float:
+        singles = _singles_at(alone, name, value)[0]
+        return singles[leader].max() - singles[~leader].max()
+
+    old, new, tolerance = (low, lead(low)), (high, lead(high)), 1e-9 * (high - low)
+    if not old[1] > 0 > new[1]:
+        return float(low if old[1] <= 0 else high)
+    for _ in range(100):
+        value = (old[0] * new[1] - new[0] * old[1]) / (new[1] - old[1])
+        newest = value, lead(min(max(value, low), high))
+        if abs(value - new[0]) <= tolerance or not abs(newest[1]) > 0:
+            break
+        old, new = (new if newest[1] * new[1] < 0 else (old[0], old[1] / 2)), newest
+    return float(value)

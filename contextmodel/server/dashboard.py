@@ -85,6 +85,7 @@ class Dashboard(Voila):
             MappingKernelManager={
                 "cull_idle_timeout": IDLE_SECONDS,
                 "cull_interval": 10,
+                "cull_busy": True,
                 "transport_encryption": "auto",
                 "kernel_manager_class": "contextmodel.server.forking.VisitorKernel",
             },

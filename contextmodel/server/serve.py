@@ -1,11 +1,11 @@
 """`contextmodel serve`: the dashboard, for one person or for a class."""
 
 import errno
-import ipaddress
 import os
 import secrets
 import shutil
 import socket
+import sys
 import tempfile
 import threading
 import webbrowser
@@ -42,14 +42,15 @@ def serve(
         classroom = open_class(class_path, model)
         model = model or load_model(classroom.saved_study)
     warm_up()
+    # jsonschema can do without this checker of addresses, which takes most of a second to load.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from contextmodel.server.dashboard import Dashboard
 
     settings = classroom.settings if classroom else {}
     address = host or "localhost"
     sockets = _bind(address, settings.get("port") if port is None else port)
     port = sockets[0].getsockname()[1]
-    shared = not all(ipaddress.ip_address(one.getsockname()[0]).is_loopback for one in sockets)
-    secret = settings.get("token", secrets.token_hex(12)) if token and (shared or host) else ""
+    secret = settings.get("token", secrets.token_hex(12)) if token and host else ""
 
     def link(name: str, **query: str) -> str:
         fields = urlencode({**({"token": secret} if secret else {}), **query})

@@ -17,7 +17,9 @@ def choose_sheets(sheets: Sequence[Sheet], layouts: Layouts) -> tuple[dict[Sheet
         sheet for sheet in sheets if not sheet.name.lower().endswith(".toml")
     ]
     _refuse_copies(sheets)
-    left_out = [one for one in sheets if isinstance(one.content, str) and not one.content.strip()]
+    left_out = [
+        one for one in sheets if isinstance(one.content, str) and not one.content[:999].strip()
+    ]
     for book, count in Counter(sheet.book for sheet in sheets if sheet.book).items():
         if count > 1:
             left_out += _beside_the_responses([s for s in sheets if s.book == book], layouts)

@@ -6,7 +6,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -61,6 +61,7 @@ class Table:
     frame: pd.DataFrame
     notes: tuple[str, ...] = ()
     semicolons: bool = False
+    _texts: dict[str, Text] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -82,9 +83,11 @@ class Table:
         return None
 
     def text(self, header: str) -> Text:
-        codes, distinct = pd.factorize(self.frame[header])
-        # Empty cells have code -1, which finds the "" at the end.
-        return Text(codes, [*map(cells.text, distinct.tolist()), ""])
+        if header not in self._texts:
+            codes, distinct = pd.factorize(self.frame[header])
+            # Empty cells have code -1, which finds the "" at the end.
+            self._texts[header] = Text(codes, [*map(cells.text, distinct.tolist()), ""])
+        return self._texts[header]
 
     def numbers(self, header: str) -> NDArray[np.float64]:
         """A column's numbers, NaN where it is empty."""

@@ -3,6 +3,7 @@ import os
 import shutil
 import time
 
+import numpy as np
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -95,13 +96,39 @@ def test_a_drag_tears_no_frame_and_ends_as_plotly_would_draw_it(visit, dashboard
     value = float(value_box(page, "s[D3]").inner_text())
     assert value != 0.35
     shows(page, diseases.with_params({"s[D3]": value}))
-    drawing = """plot => [...plot.querySelectorAll('.point, .point path, .textpoint text, .yerror')]
+    assert_drawn_as_by_plotly(page)
+
+
+@pytest.mark.parametrize("shape", [(360, 90, 8, 30), (12, 6, 2, 2)])
+def test_images_follow_a_drag_as_plotly_would_draw_them(visit, tmp_path, shape):
+    model = shapes.answered(shapes.design(*shape))
+    with Server("contextmodel", "serve", cm.save(model, tmp_path / "a.zip")) as server:
+        page = visit(server.url)
+        press(page, "c", "PageUp", 2)
+        moved = model.with_params({"c": float(value_box(page, "c").inner_text())})
+        expect(page.locator(".cm-r")).to_have_text(f"r = {moved.score().r:.3f}")
+        assert page.locator(".hm image").count()
+        assert_drawn_as_by_plotly(page)
+        page.close()
+
+
+def assert_drawn_as_by_plotly(page):
+    marks = """plot => [...plot.querySelectorAll('.point, .point path, .textpoint text, .yerror')]
         .map(node => [node.getAttribute('transform'), node.getAttribute('d'), node.textContent,
                       node.style.fill, node.style.fontWeight || '400'])"""
+    pixels = """async plot => {
+        const image = plot.querySelector('.hm image');
+        if (!image) return [];
+        const bitmap = await createImageBitmap(await (await fetch(image.href.baseVal)).blob());
+        const canvas = new OffscreenCanvas(bitmap.width, bitmap.height).getContext('2d');
+        canvas.drawImage(bitmap, 0, 0);
+        return [...canvas.getImageData(0, 0, bitmap.width, bitmap.height).data];
+    }"""
     for plot in page.locator(".js-plotly-plot").all():
-        nudged = plot.evaluate(drawing)
+        nudged = plot.evaluate(marks), plot.evaluate(pixels)
         plot.evaluate("plot => Plotly.newPlot(plot, plot.data, plot.layout).then(() => null)")
-        assert nudged == plot.evaluate(drawing)
+        assert nudged[0] == plot.evaluate(marks)
+        np.testing.assert_allclose(nudged[1], plot.evaluate(pixels), atol=1)
 
 
 @pytest.mark.parametrize("size", [(1366, 768), (1920, 1080)])

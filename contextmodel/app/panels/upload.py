@@ -42,6 +42,7 @@ class Upload(Panel):
         if len(self._received) >= MAX_FILES:
             raise StudyError(f"That is more than {MAX_FILES:,} files. Join some of them.")
         self._received.setdefault(name, bytearray()).extend(content)
+        self.session.notice = Notice(f"Uploading: {size / 2**20:.0f} MB so far.")
 
     def on_uploaded(self, what: str, size: int) -> None:
         files = [File(name, bytes(content)) for name, content in self._received.items()]

@@ -7,7 +7,9 @@ function shapeOf({ data, layout }) {
   const traces = data.map((trace) => {
     if (trace.type === "bar") return { ...trace, marker: { ...trace.marker, color: null } };
     if (trace.mode === "text") return { ...trace, text: null, textfont: trace.textfont.size };
-    if (trace.mode === "markers") return { ...trace, x: gaps(trace.x) };
+    if (trace.type === "heatmap") return { ...trace, z: [trace.z.length, trace.z[0].length] };
+    if (trace.mode === "markers" && trace.error_y) return { ...trace, x: gaps(trace.x) };
+    if (trace.mode === "markers") return { ...trace, x: gaps(trace.x), y: gaps(trace.y), hovertext: null, customdata: null };
     return trace;
   });
   return JSON.stringify([traces, layout]);
@@ -15,14 +17,15 @@ function shapeOf({ data, layout }) {
 
 // Returns false, having changed nothing, if the drawing is not laid out as expected.
 function nudge(place, { data }) {
-  const groups = new Map([...place.querySelectorAll(".cartesianlayer .trace")].map((group) => [group.__data__[0].trace.index, group]));
+  const groups = new Map([...place.querySelectorAll(".cartesianlayer :is(.trace, .hm)")].map((group) => [group.__data__[0].trace.index, group]));
   const changes = [];
   for (const [index, trace] of data.entries()) {
     const [selector, change] = NUDGES[trace.mode ?? trace.type] ?? [];
     if (!change) continue;
     const nodes = groups.get(index)?.querySelectorAll(selector);
-    if (nodes?.length !== trace.x.length) return false;
-    changes.push(() => change(nodes, trace, groups.get(index), place._fullLayout.xaxis));
+    if (nodes?.length !== (trace.z ? 1 : trace.x.length)) return false;
+    if (trace.z && !trace.zsmooth && !nodes[0].style.imageRendering) return false;
+    changes.push(() => change(nodes, trace, groups.get(index), place._fullLayout));
   }
   for (const change of changes) change();
   place.data = data;
@@ -31,7 +34,8 @@ function nudge(place, { data }) {
 
 const NUDGES = {
   bar: [".point > path", (cells, { marker }) => {
-    cells.forEach((cell, at) => (cell.style.fill = colourAt(marker, marker.color[at])));
+    const colours = marker.color.map(colouring(marker.colorscale, marker.cmin, marker.cmax));
+    cells.forEach((cell, at) => (cell.style.fill = `rgb(${colours[at]})`));
   }],
   text: [".textpoint > text", (labels, { text, textfont }) => {
     labels.forEach((label, at) => {
@@ -42,20 +46,34 @@ const NUDGES = {
       Object.assign(label.style, { fill: textfont.color[at], fontWeight: textfont.weight[at] });
     });
   }],
-  markers: [".point", (points, { x }, group, axis) => {
-    const pixel = (at) => Math.round(100 * axis.l2p(x[at])) / 100;
-    points.forEach((point, at) => point.setAttribute("transform", point.getAttribute("transform").replace(/\([^,]+/, `(${pixel(at)}`)));
+  markers: [".point", (points, { x, y }, group, { xaxis, yaxis }) => {
+    const pixel = (axis, value) => Math.round(100 * axis.l2p(value)) / 100;
+    points.forEach((point, at) => point.setAttribute("transform", `translate(${pixel(xaxis, x[at])},${pixel(yaxis, y[at])})`));
     for (const bar of group.querySelectorAll(".yerror")) {
-      bar.setAttribute("d", bar.getAttribute("d").replace(/^M[^,]+/, `M${pixel(bar.parentNode.__data__.i)}`));
+      bar.setAttribute("d", bar.getAttribute("d").replace(/^M[^,]+/, `M${pixel(xaxis, x[bar.parentNode.__data__.i])}`));
     }
+  }],
+  // The image has one pixel for each cell.
+  heatmap: ["image", ([image], { z, colorscale, zmin, zmax, reversescale }, _, { yaxis }) => {
+    const colour = reversescale ? colouring(colorscale, zmax, zmin) : colouring(colorscale, zmin, zmax);
+    const cells = (yaxis.range[0] < yaxis.range[1] ? [...z].reverse() : z).flat();
+    const pixels = new ImageData(z[0].length, z.length);
+    cells.forEach((value, at) => value === null || pixels.data.set([...colour(value), 255], 4 * at));
+    const canvas = Object.assign(document.createElement("canvas"), { width: pixels.width, height: pixels.height });
+    canvas.getContext("2d", { willReadFrequently: true }).putImageData(pixels, 0, 0);
+    image.setAttributeNS("http://www.w3.org/1999/xlink", "href", canvas.toDataURL());
   }],
 };
 
-function colourAt({ colorscale, cmin, cmax }, value) {
-  const level = Math.min(1, Math.max(0, (value - cmin) / (cmax - cmin)));
-  const upper = Math.max(1, colorscale.findIndex(([stop]) => stop >= level));
-  const [[from, first], [to, second]] = colorscale.slice(upper - 1);
-  const share = (level - from) / (to - from);
-  const channel = (colour, at) => parseInt(colour.slice(at, at + 2), 16);
-  return `rgb(${[1, 3, 5].map((at) => Math.round((1 - share) * channel(first, at) + share * channel(second, at)))})`;
+// From a value to its red, green and blue.
+function colouring(scale, low, high) {
+  const stops = scale.map(([stop, colour]) => [stop, [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16))]);
+  return (value) => {
+    const level = Math.min(1, Math.max(0, (value - low) / (high - low)));
+    const upper = Math.max(1, stops.findIndex(([stop]) => stop >= level));
+    const [from, first] = stops[upper - 1];
+    const [to, second] = stops[upper];
+    const share = (level - from) / (to - from);
+    return first.map((channel, at) => Math.round((1 - share) * channel + share * second[at]));
+  };
 }
