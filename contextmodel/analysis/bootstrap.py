@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.analysis.fitting import Fit, fit
+from contextmodel.analysis.losses import LOSS_NAMES
 from contextmodel.analysis.objective import Objective
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.search import search_each, starting_points
@@ -39,7 +40,7 @@ class Bootstrap(Result):
     def summary(self) -> list[str]:
         return [
             f"{self.level:.0%} intervals from {len(self.samples):,} resamples of the {self.over}, "
-            f"each fitted by {self.fit.loss}.",
+            f"each fitted by the {LOSS_NAMES[self.fit.loss]}.",
             *self.fit.doubts,
             self.fit.model.study.provenance,
         ]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.analysis import diagnosis
-from contextmodel.analysis.losses import choose_loss
+from contextmodel.analysis.losses import LOSS_NAMES, choose_loss
 from contextmodel.analysis.objective import Objective
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.search import Found, Starts, search, starting_points
@@ -123,7 +123,8 @@ class Fit(Result):
     def summary(self) -> list[str]:
         outcome = "converged" if self.converged else "stopped"
         lines = [
-            f"Fitted {counted(self.n_free, 'parameter')} by {self.loss}; the search {outcome}.",
+            f"Fitted {counted(self.n_free, 'parameter')} by the {LOSS_NAMES[self.loss]} "
+            f"({self.loss}); the search {outcome}.",
             repr(self.score).splitlines()[0],
             *self.doubts,
         ]

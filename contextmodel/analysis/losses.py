@@ -41,6 +41,12 @@ def max_abs(predicted: Matrix, observed: Matrix, softness: float) -> tuple[Any, 
 
 
 LOSSES: dict[str, Loss] = {loss.__name__: loss for loss in (max_abs, mean_abs, sse, nll)}
+LOSS_NAMES = {
+    "max_abs": "largest gap",
+    "mean_abs": "mean gap",
+    "sse": "squared gaps",
+    "nll": "likelihood",
+}
 # The second derivatives over the predictions, of the losses that have them.
 CURVATURES: dict[str, Callable[[Matrix, Matrix], Matrix]] = {
     "sse": lambda predicted, observed: np.full(predicted.shape, 2.0),

@@ -87,6 +87,7 @@ def item_by_item(result: "Comparison") -> Figure:
         [people, *models],
         top=30,
         showlegend=True,
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         xaxis=style.named_axis(names, title=title, automargin=True),
         yaxis=style.axis(style.response_name(study).capitalize(), range=style.padded(*study.units)),
     )

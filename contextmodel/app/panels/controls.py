@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from contextmodel.analysis.losses import choose_loss, possible_losses
+from contextmodel.analysis.losses import LOSS_NAMES, choose_loss, possible_losses
 from contextmodel.analysis.tipping import in_words, tipping_points
 from contextmodel.app.jobs import Task
 from contextmodel.app.session import Panel, Session
@@ -15,12 +15,6 @@ from contextmodel.models.files import option_defaults
 from contextmodel.models.model import Model
 from contextmodel.models.parameters import Parameter
 
-LOSS_NAMES = {
-    "max_abs": "largest gap",
-    "mean_abs": "mean gap",
-    "sse": "squared gaps",
-    "nll": "likelihood",
-}
 _CHOICES = {"conjunction": RULES, "distance": DISTANCES, "decay": DECAYS}
 _MOST_MARKS = 40
 

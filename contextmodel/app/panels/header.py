@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from contextmodel.analysis.losses import LOSS_NAMES
 from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
-from contextmodel.app.panels.controls import LOSS_NAMES
 from contextmodel.app.session import Notice, Panel
 from contextmodel.app.state import Setting, usual_locks
 from contextmodel.models.files import KINDS, named_rivals, rival_names, switched

@@ -3,10 +3,10 @@
 from typing import Any
 
 from contextmodel.analysis.landscape import landscape, usual_axes
-from contextmodel.analysis.losses import choose_loss
+from contextmodel.analysis.losses import LOSS_NAMES, choose_loss
 from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
-from contextmodel.app.panels.controls import LOSS_NAMES, is_small
+from contextmodel.app.panels.controls import is_small
 from contextmodel.app.panels.header import inputs_of_fit
 from contextmodel.app.session import Panel, Session
 from contextmodel.plots import prediction, robustness
