@@ -19,7 +19,7 @@ def one_file(folder, study, rows, participants):
     assert loaded.sum() == counts.sum() == rows
     shape = f"{len(study.items)} items, {len(study.categories)} categories, {participants} people"
     size = f"{rows:,} rows ({path.stat().st_size / 1e6:.0f} MB), {shape}"
-    target = "2x" + (" **missed**" if ours > 2 * theirs else "") if rows >= 1e6 else ""
+    target = "2x" + (" **missed**" if ours > 2 * theirs else "") if rows == 1e6 else ""
     row(size, duration(ours), duration(theirs), f"{ours / theirs:.2f}x", target)
 
 

@@ -1,17 +1,16 @@
 """Find the least loss, from several starts, with scipy's optimisers."""
 
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
-from threadpoolctl import ThreadpoolController
 
 from contextmodel.analysis.lockstep import descend_together
 from contextmodel.analysis.losses import CURVATURES
 from contextmodel.analysis.objective import UNDEFINED_LOSS, Objective
+from contextmodel.analysis.one_thread import ONE_THREAD
 from contextmodel.analysis.space import Space
 from contextmodel.analysis.tasks import Report
 from contextmodel.models.scoring import UNDEFINED
@@ -56,7 +55,7 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report | None
         # Reporting at every step lets a long descent be cancelled.
         return _descend(objective, x, stages, (lambda _: report(done, total)) if report else None)
 
-    with _ONE_THREAD, np.errstate(all="ignore"):
+    with ONE_THREAD, np.errstate(all="ignore"):
         if objective.problems_at_once and total > 1:
             targets = np.tile(objective.target, (total, 1))
             x, loss, converged = descend_together(objective, np.array(starts), targets)
@@ -82,7 +81,7 @@ def search_each(
     if not objective.problems_at_once:
         return [alone(part, starts) for part in parts]
     targets = np.repeat([objective.conditions[0].target_of(part) for part in parts], len(starts), 0)
-    with _ONE_THREAD, np.errstate(all="ignore"):
+    with ONE_THREAD, np.errstate(all="ignore"):
         outcome = descend_together(objective, np.tile(starts, (len(parts), 1)), targets)
     x, loss, converged = (one.reshape(len(parts), len(starts), *one.shape[1:]) for one in outcome)
     return [
@@ -111,26 +110,3 @@ def _descend(objective: Objective, x: Matrix, stages: Sequence[float], on_step: 
         converged = bool(result.status == 0 or (result.status == 2 and level))
     exact = len(x) and not softness and result.fun < UNDEFINED_LOSS
     return Found(x, result.fun if exact else objective.exact(x), converged)
-
-
-class _OneThread:
-    """numpy's and scipy's pools of threads fight over the cores, and slow a fit tenfold."""
-
-    def __init__(self) -> None:
-        self._pools, self._lock = ThreadpoolController(), threading.Lock()
-        self._users = 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            self._users += 1
-            if self._users == 1:
-                self._limit = self._pools.limit(limits=1, user_api="blas")
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._limit.restore_original_limits()
-
-
-_ONE_THREAD = _OneThread()

@@ -4,12 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 from contextmodel.analysis.tasks import Report
 
 _REPORT_EVERY = 0.15  # seconds
+# Threads are reused, as the kernel opens a socket for each one that ever sends a message.
+_THREADS = ThreadPoolExecutor(16)
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Task:
 @dataclass
 class Job:
     key: object
-    thread: threading.Thread | None = None  # while it runs
+    running: Future[None] | None = None
     fraction: float = 0.0
     result: Any = None
     error: str = ""
@@ -53,19 +56,18 @@ class Jobs:
         self.by_name: dict[str, Job] = {}
 
     def running(self) -> dict[str, Job]:
-        return {name: job for name, job in self.by_name.items() if job.thread}
+        return {name: job for name, job in self.by_name.items() if job.running}
 
     def start(self, name: str, task: Task) -> None:
         if (job := self.running().get(name)) and job.key == task.key:
             return
         self.cancel(name)
         job = self.by_name[name] = Job(task.key)
-        job.thread = threading.Thread(target=self._run, args=(job, task), daemon=True)
-        job.thread.start()
+        job.running = _THREADS.submit(self._run, job, task)
 
     def cancel(self, name: str) -> None:
         if job := self.running().get(name):
-            job.cancelled, job.thread = True, None
+            job.cancelled, job.running = True, None
 
     def _run(self, job: Job, task: Task) -> None:
         told = time.monotonic()
@@ -89,7 +91,7 @@ class Jobs:
         with self._lock:
             if job.cancelled:
                 return
-            job.thread = None
+            job.running = None
             try:
                 if task.then and not problem:
                     task.then(result)

@@ -14,6 +14,8 @@ def warm_up() -> None:
     """Start loading the app now, ahead of the first visitor."""
     # Thirty visitors share the cores, and the arrays are small: a thread pool each would only wait.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A visitor's kernel has one page, so no other needs to hear each move echoed.
+    os.environ["JUPYTER_WIDGETS_ECHO"] = "0"
     if FORKS:
         from multiprocessing import forkserver
 
@@ -32,7 +34,9 @@ def run_kernel(connection_file: str, environment: dict[str, str], folder: str) -
     # Given a parent, the kernel does not print how to connect to it.
     parent = [f"--IPKernelApp.parent_handle={os.getppid()}"] if os.name == "posix" else []
     kernel = IPKernelApp.instance()
-    kernel.initialize(["-f", connection_file, "--HistoryManager.enabled=False", *parent])
+    # By default the kernel remembers the last 65,536 messages' signatures, which take 10 MB.
+    lean = ["--HistoryManager.enabled=False", "--Session.digest_history_size=1024"]
+    kernel.initialize(["-f", connection_file, *lean, *parent])
     # ipywidgets does this as it is imported, but only if a kernel is running by then.
     ipywidgets.register_comm_target()
     kernel.start()

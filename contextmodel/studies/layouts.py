@@ -11,9 +11,10 @@ from contextmodel.studies import cells
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import StudyError, counted, listing
 from contextmodel.studies.labels import Categories, Label
+from contextmodel.studies.parsing import read_table
 from contextmodel.studies.responses import Positions
 from contextmodel.studies.sources import Sheet
-from contextmodel.studies.table import ITEM, NEVER_POOLED, UNNAMED, Table, Text, Where, read_table
+from contextmodel.studies.table import ITEM, NEVER_POOLED, UNNAMED, Table, Text, Where
 
 KINDS = ("rating", "count", "proportion")
 ROLES = {

@@ -10,8 +10,9 @@ from contextmodel.studies.design import Design, Matrix, Stimuli
 from contextmodel.studies.dimensions import read_dimension
 from contextmodel.studies.errors import StudyError, listing
 from contextmodel.studies.labels import Categories
+from contextmodel.studies.parsing import read_table
 from contextmodel.studies.sources import Sheet
-from contextmodel.studies.table import ITEM, NEVER_POOLED, UNNAMED, Table, Where, read_table
+from contextmodel.studies.table import ITEM, NEVER_POOLED, UNNAMED, Table, Where
 
 MAX_ITEMS = 100_000
 MAX_DIMENSIONS = 500

@@ -88,15 +88,15 @@ def test_a_long_fit_leaves_the_sliders_live_and_can_be_stopped(diseases, interru
 
     app = Driver(Slow(diseases.study))
     app.app.act("start", "fit")
-    thread = app.session.jobs.by_name["fit"].thread
+    work = app.session.jobs.by_name["fit"].running
     app.app.act("start", "fit")
-    assert app.session.jobs.by_name["fit"].thread is thread and "Fitting" in app.app.page
+    assert app.session.jobs.by_name["fit"].running is work and "Fitting" in app.app.page
     app.slider("s[D1]").value = 0.7
     assert app.model.params["s[D1]"] == 0.7
     app.app.act(*interruption)
     shown = app.model
     release.set()
-    thread.join()
+    work.result()
     assert app.model is shown
 
 

@@ -58,13 +58,13 @@ class Visitor:
                 return data
 
     async def move_slider(self, value):
-        """Returns once the new r has come back."""
+        """Returns once the new picture has come back."""
         slider = next(
             name for name, state in self.widgets.items() if state.get("description") == "s[D3]"
         )
         update = {"method": "update", "state": {"value": value}, "buffer_paths": []}
         self.send("comm_msg", {"comm_id": slider, "data": update})
-        await self.receive(lambda data: "r = " in str(data.get("state")))
+        await self.receive(lambda data: re.search("r = |Membership", str(data.get("state"))))
 
     @property
     def _app(self):

@@ -69,7 +69,7 @@ class Controls(Panel):
         job, declaration = self.session.job("tipping"), self.state.model.declaration
         if job and job.result is not None:
             self._last_points = declaration, list(job.result.itertuples())
-        elif not (job and job.thread and self._last_points[0] is declaration):
+        elif not (job and job.running and self._last_points[0] is declaration):
             self._last_points = None, []
         return self._last_points[1]
 

@@ -16,9 +16,10 @@ function render({ model, el }) {
 
   function settleSoon() {
     clearTimeout(settling);
-    root.classList.add("cm-moving");
+    const { classList } = root.querySelector(".cm-controls");
+    classList.add("cm-moving");
     settling = setTimeout(() => {
-      root.classList.remove("cm-moving");
+      classList.remove("cm-moving");
       send("settle");
     }, SETTLE_MS);
   }
