@@ -61,7 +61,9 @@ def main():
             time.sleep(3)
             ours = asyncio.run(crowd(server, records))
         assert ClassFile(path).size() == VISITORS * 30
-        with pages.start("baseline", folder) as server:
+        # Without these, some of the baseline's kernels can time out or clash over a port.
+        patient = "--VoilaExecutor.startup_timeout=300", "--KernelManager.transport=ipc"
+        with pages.start("baseline", folder, *patient) as server:
             theirs = asyncio.run(crowd(server))
         with pages.start("app", folder) as server:
             drawn = in_a_browser(server)

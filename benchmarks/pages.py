@@ -32,7 +32,7 @@ def start(kind, folder, *arguments):
     prompt = (
         "--Voila.kernel_websocket_connection_class=contextmodel.server.kernels.PromptConnection"
     )
-    options = [prompt] if kind == "floor" else []
+    options = [prompt] if kind == "floor" else arguments
     return Server("voila", notebook(folder, kind, code), *options, env={"PYTHONPATH": str(ROOT)})
 
 

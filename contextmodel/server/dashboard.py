@@ -1,5 +1,6 @@
 """Voila, set up to serve this one app safely and quickly."""
 
+import asyncio
 import gzip
 import logging
 import socket
@@ -45,7 +46,10 @@ class PageHandler(TornadoVoilaHandler):
         else:
             server.arriving.add(self)
             try:
-                await super().get(path)
+                await asyncio.wait_for(super().get(path), IDLE_SECONDS)
+            except TimeoutError:
+                # Voila would wait for ever on a kernel that failed to start.
+                self.finish("<script>location.reload()</script>")
             finally:
                 server.arriving.discard(self)
 

@@ -1,5 +1,7 @@
 """Has Jupyter start visitors' kernels through multiprocessing, which can fork them ready-made."""
 
+import secrets
+import sys
 from typing import Any
 
 from jupyter_client.provisioning import LocalProvisioner
@@ -42,5 +44,8 @@ class VisitorKernel(ServerKernelManager):
     async def _async_pre_start_kernel(self, **settings: Any) -> Any:
         # A restarted kernel has no widgets, so it would only hold a place.
         self.autorestart = False
+        if sys.platform == "linux":
+            # In a crowd, a TCP port chosen for one kernel can be taken before it is bound.
+            self.transport, self.ip = "ipc", f"@contextmodel-{secrets.token_hex(8)}"
         self.provisioner = _Provisioner(parent=self, kernel_spec=self.kernel_spec)
         return await super()._async_pre_start_kernel(**settings)
