@@ -26,9 +26,14 @@ def megabytes(server):
 
 
 async def crowd(server, records=()):
+    """Without records, as for the baseline, a visitor is done as soon as the page has come."""
+
     async def arrive():
-        visitor = await Visitor().arrive(server.url)
-        await visitor.move_slider(0.5)
+        visitor = Visitor()
+        await (visitor.arrive if records else visitor.ask_for_page)(server.url)
+        assert "widget-view" in visitor.html
+        if records:
+            await visitor.move_slider(0.5)
         return visitor
 
     empty, began = megabytes(server), time.perf_counter()
@@ -72,7 +77,11 @@ def main():
         "A class", f"{VISITORS} visitors at once", "contextmodel", "Baseline", "Ratio", "Target"
     )
     times = duration(ours[0]), duration(theirs[0])
-    row("until all have a page whose slider answers", *times, *verdict(theirs[0] / ours[0], 4))
+    row(
+        "until all have a working slider (baseline: only its page)",
+        *times,
+        *verdict(theirs[0] / ours[0], 4),
+    )
     for place, label in ((1, "memory of the server and its kernels"), (2, "memory per visitor")):
         sizes = f"{ours[place]:,.0f} MiB", f"{theirs[place]:,.0f} MiB"
         row(label, *sizes, *verdict(theirs[place] / ours[place], 1))

@@ -10,9 +10,9 @@ from scipy.optimize import Bounds, minimize
 from contextmodel.analysis.lockstep import descend_together
 from contextmodel.analysis.losses import CURVATURES
 from contextmodel.analysis.objective import UNDEFINED_LOSS, Objective
-from contextmodel.analysis.one_thread import ONE_THREAD
 from contextmodel.analysis.space import Space
 from contextmodel.analysis.tasks import Report
+from contextmodel.models.one_thread import ONE_THREAD
 from contextmodel.models.scoring import UNDEFINED
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.responses import Observed

@@ -54,7 +54,8 @@ class GCM(DistanceModel):
 
         plain = ~(design.nominal | np.isnan(items.sum(axis=0) + exemplars.sum(axis=0)))
         centre, stretch = exemplars[0, plain], attention[plain] ** (1 / self.r)
-        points = [(values[:, plain] - centre) * stretch for values in (items, exemplars)]
+        # `compress` keeps each item's values side by side in memory, which cdist needs to be quick.
+        points = [(values.compress(plain, 1) - centre) * stretch for values in (items, exemplars)]
         total = cdist(*points, "cityblock" if self.r == 1 else "sqeuclidean")
         for dimension in np.flatnonzero(~plain).tolist():
             total += attention[dimension] * np.fmax(self.gaps_on(dimension), 0) ** self.r

@@ -14,6 +14,7 @@ import pandas as pd
 from contextmodel.models import scoring
 from contextmodel.models.conjunctions import Conjunctions, Rule, find_rule
 from contextmodel.models.designation import leaders, spell_leaders
+from contextmodel.models.one_thread import ONE_THREAD
 from contextmodel.models.parameters import Declaration, Parameter, Values
 from contextmodel.models.working import Working, figure
 from contextmodel.studies import cells
@@ -26,7 +27,7 @@ Pullback = Callable[[Matrix], Mapping[str, Any]]
 T = TypeVar("T")
 
 # Test items are taken in blocks of about this many item-exemplar pairs, to bound the memory.
-_BLOCK_PAIRS = 400_000
+_BLOCK_PAIRS = 600_000
 _THEORY = {"log_similarity", "similarity", "memberships"}
 
 
@@ -216,7 +217,7 @@ class Model:
         params, items = params or self.values, self.study.test_items
         size = max(1, _BLOCK_PAIRS // len(self.study.design.exemplars))
         if len(items) > size:
-            with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+            with ONE_THREAD, ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
                 blocks = (items[start : start + size] for start in range(0, len(items), size))
                 return np.vstack([*pool.map(lambda b: self.on_items(b).singles(params), blocks)])
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -12,12 +12,15 @@ from tornado.websocket import websocket_connect
 
 
 class Visitor:
-    async def arrive(self, link):
-        """Ask for the page, connect to its kernel, and fetch the widgets' state."""
+    async def ask_for_page(self, link):
         client = AsyncHTTPClient(force_instance=True)
         response = await client.fetch(link, raise_error=False, request_timeout=300)
         client.close()
         self.status, self.html = response.code, response.body.decode()
+
+    async def arrive(self, link):
+        """Ask for the page, connect to its kernel, and fetch the widgets' state."""
+        await self.ask_for_page(link)
         if self.status != 200:
             return self
         address, kernel = urlsplit(link), re.search(r'"kernelId": "([\w-]+)"', self.html)[1]
@@ -64,7 +67,7 @@ class Visitor:
         )
         update = {"method": "update", "state": {"value": value}, "buffer_paths": []}
         self.send("comm_msg", {"comm_id": slider, "data": update})
-        await self.receive(lambda data: re.search("r = |Membership", str(data.get("state"))))
+        await self.receive(lambda data: "panel" in data.get("state", {}))
 
     @property
     def _app(self):
