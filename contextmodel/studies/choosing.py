@@ -18,7 +18,7 @@ def choose_sheets(sheets: Sequence[Sheet], layouts: Layouts) -> tuple[dict[Sheet
     ]
     _refuse_copies(sheets)
     left_out = [
-        one for one in sheets if isinstance(one.content, str) and not one.content[:999].strip()
+        one for one in sheets if isinstance(one.content, str) and (one.content or " ").isspace()
     ]
     for book, count in Counter(sheet.book for sheet in sheets if sheet.book).items():
         if count > 1:
