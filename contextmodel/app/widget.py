@@ -75,7 +75,6 @@ class App(anywidget.AnyWidget):
         session.tasks = self._collect("task_")
         if session.tab not in self._tabs:
             session.tab = "explore"
-        self._responses.settle()
         super().__init__(**self._rendered())
         self.on_msg(self._receive)
 
