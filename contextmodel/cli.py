@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import contextmodel as cm
+from contextmodel.studies.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -179,7 +180,7 @@ def predict(options: Options) -> None:
 def fit(options: Options) -> None:
     """fit the model to the responses"""
     if options.by and options.save:
-        raise ValueError("--save keeps one model, and --by fits many. Give one of them.")
+        raise InputError("--save keeps one model, and --by fits many. Give one of them.")
     settings = {name: getattr(options, name) for name in ("loss", "free", "by", "starts", "seed")}
     result = cm.fit(_model(options), n_jobs=options.jobs, **settings)
     if options.by:
@@ -206,8 +207,8 @@ def export(options: Options) -> None:
     model = cm.load_model(classroom.saved_study)
     study = classroom.answered(model.study)
     if study.answers is None:
-        raise ValueError(f"{options.class_file} holds no answers yet.")
+        raise InputError(f"{options.class_file} holds no answers yet.")
     path = options.output or _unused(options.class_file.with_suffix(".zip"))
     if path.resolve() == classroom.path:
-        raise ValueError(f"{path} is the class file itself. Give another name with -o.")
+        raise InputError(f"{path} is the class file itself. Give another name with -o.")
     print(cm.save(model.against(study), path))

@@ -16,7 +16,7 @@ from contextmodel.analysis.space import Names, Space
 from contextmodel.analysis.tasks import Progress, run_batches, task_random
 from contextmodel.models.model import Model, as_model
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import StudyError
+from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.responses import Observed, Responses
 from contextmodel.studies.study import Study
 
@@ -88,7 +88,7 @@ def bootstrap(
     model = as_model(model)
     over = resampling_unit(model.study)
     if samples < 2 or not 0 < level < 1:
-        raise ValueError("samples must be 2 or more, and level between 0 and 1.")
+        raise InputError("samples must be 2 or more, and level between 0 and 1.")
     whole = fit(model, loss=loss, free=free, seed=seed, progress=False)
     if not whole.free:
         raise StudyError("No parameter is free, so there is no interval to find. Free one.")

@@ -27,7 +27,7 @@ from contextmodel.models.frequency import FrequencyModel
 from contextmodel.models.gcm import GCM
 from contextmodel.models.model import Model, as_model
 from contextmodel.models.prototype import PrototypeModel
-from contextmodel.studies.errors import listing
+from contextmodel.studies.errors import InputError, listing
 from contextmodel.studies.study import Study
 
 CONSTANT = "Constant prediction"
@@ -177,7 +177,7 @@ def compare(
     entries = [*models.values(), *rules.values()]
     also = [free] if isinstance(free, str) else list(free)
     if unknown := [n for n in also if not any(n in one.declaration.places for one in entries)]:
-        raise ValueError(f"No model compared has a parameter {listing(unknown, 'or')}.")
+        raise InputError(f"No model compared has a parameter {listing(unknown, 'or')}.")
     results: list[Validation] = []
     with reporting(progress, "Comparing") as report:
         for entry in entries:

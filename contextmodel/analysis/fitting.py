@@ -19,7 +19,7 @@ from contextmodel.analysis.tasks import Progress, reporting, run_all
 from contextmodel.models import scoring
 from contextmodel.models.model import Model, as_model
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import StudyError, counted, listing
+from contextmodel.studies.errors import InputError, StudyError, counted, listing
 from contextmodel.studies.responses import Responses
 
 INDEPENDENCE = "AIC and BIC assume independent responses, which pooled participants' are not."
@@ -156,11 +156,11 @@ def fit(
     models = {name: as_model(one) for name, one in given.items()}
     losses = {choose_loss(one.study, loss) for one in models.values()}
     if len(losses) > 1:
-        raise ValueError(f"The conditions differ in their loss ({listing(losses)}). Give loss=.")
+        raise InputError(f"The conditions differ in their loss ({listing(losses)}). Give loss=.")
     loss = losses.pop()
     if by is not None:
         if by != "participant" or shared or "" not in models:
-            raise ValueError('by can be "participant", for one model and with nothing shared.')
+            raise InputError('by can be "participant", for one model and with nothing shared.')
         settings = {"loss": loss, "free": free, "starts": starts, "seed": seed, "progress": False}
         return _fit_each(models[""], settings, n_jobs, progress)
     space = Space(list(models.values()), free, shared)

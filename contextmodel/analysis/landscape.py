@@ -10,6 +10,7 @@ from contextmodel.analysis.losses import choose_loss
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.models.model import Model, as_model
+from contextmodel.studies.errors import InputError
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -48,9 +49,9 @@ def landscape(
     across, up = model.declaration[x], model.declaration[y]
     one_set = across.sums_to_one and across.group == up.group
     if _inseparable(model, x, y):
-        raise ValueError(f"{x} fixes {y}. Choose two parameters that can move separately.")
+        raise InputError(f"{x} fixes {y}. Choose two parameters that can move separately.")
     if steps < 2:
-        raise ValueError("steps must be 2 or more.")
+        raise InputError("steps must be 2 or more.")
     choose_loss(model.study, None if measure in ("r", "rmse") else measure)
     xs, ys = (np.linspace(*p.span_with(model.values[p.name]), steps) for p in (across, up))
     heights = np.full((steps, steps), np.nan)

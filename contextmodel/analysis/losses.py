@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import listing
+from contextmodel.studies.errors import InputError, listing
 from contextmodel.studies.study import Study
 
 Loss = Callable[[Matrix, Matrix, float], tuple[Any, Matrix]]
@@ -69,5 +69,5 @@ def choose_loss(study: Study, loss: str | None) -> str:
         return study.about.loss if study.about.loss in possible else natural_loss(study)
     if loss not in possible:
         cause = "needs counts of choices" if loss == "nll" else "does not exist"
-        raise ValueError(f'The loss "{loss}" {cause}. Use {listing(possible, "or")}.')
+        raise InputError(f'The loss "{loss}" {cause}. Use {listing(possible, "or")}.')
     return loss

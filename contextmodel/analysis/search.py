@@ -15,6 +15,7 @@ from contextmodel.analysis.tasks import Report
 from contextmodel.models.one_thread import ONE_THREAD
 from contextmodel.models.scoring import UNDEFINED
 from contextmodel.studies.design import Matrix
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.responses import Observed
 
 Starts = int | Sequence[Mapping[str, float]]
@@ -43,7 +44,7 @@ def starting_points(space: Space, first: Matrix, starts: Starts, seed: int) -> l
         random = np.random.default_rng(seed)
         points = [first, *(space.draw(random) for _ in range(starts - 1))][: max(starts, 0)]
     if not points:
-        raise ValueError("starts must be 1 or more.")
+        raise InputError("starts must be 1 or more.")
     return points
 
 
@@ -66,7 +67,7 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report | None
             found = [descend(one.x, _FINE, total) for one in found[:_FINALISTS]]
     best = min(found, key=lambda one: one.loss)
     if best.loss == np.inf:
-        raise ValueError(f"The model cannot be fitted: {UNDEFINED}. Free or raise the values at 0.")
+        raise InputError(f"The model cannot be fitted: {UNDEFINED}. Free or raise the values at 0.")
     return best
 
 

@@ -13,6 +13,7 @@ from contextmodel.analysis.space import Names, Space
 from contextmodel.analysis.tasks import Progress, run_all, task_random
 from contextmodel.models.model import Model, as_model
 from contextmodel.models.scoring import UNDEFINED
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.responses import Responses
 from contextmodel.studies.study import Study
 
@@ -27,11 +28,11 @@ def simulate(
     """
     model = as_model(model)
     if participants < 1 or trials < 1 or noise < 0:
-        raise ValueError("participants and trials must be 1 or more, and noise 0 or more.")
+        raise InputError("participants and trials must be 1 or more, and noise 0 or more.")
     study, random = model.study, np.random.default_rng(seed)
     grid = model.grid()
     if np.isnan(grid).any():
-        raise ValueError(f"There is nothing to simulate from: {UNDEFINED}.")
+        raise InputError(f"There is nothing to simulate from: {UNDEFINED}.")
     if study.rated:
         low, high = study.units
         noisy = random.normal(grid, noise, (trials, participants, *grid.shape))
@@ -92,7 +93,7 @@ def recover(
     model = as_model(model)
     space = Space([model], free)
     if runs < 2 or not space.freedom:
-        raise ValueError("Recovery needs 2 runs or more, and a free parameter.")
+        raise InputError("Recovery needs 2 runs or more, and a free parameter.")
     experiment = {"participants": participants, "trials": trials, "noise": noise}
     fitting = {"loss": loss, "free": free, "starts": starts, "progress": False}
     work = partial(_recover_once, space, experiment, fitting, seed)

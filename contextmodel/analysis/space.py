@@ -9,7 +9,7 @@ from contextmodel.analysis.coordinates import Coordinates, Ranges, ScaledShares,
 from contextmodel.models.model import Model
 from contextmodel.models.parameters import Values
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import listing
+from contextmodel.studies.errors import InputError, listing
 
 Names = str | Sequence[str]
 
@@ -94,14 +94,14 @@ class Space:
         names = first.expand(sets)
         for model in self.models:
             if set(model.declaration.expand(sets)) != set(names):
-                raise ValueError(
+                raise InputError(
                     f"To share {listing(names)}, every condition must have just those."
                 )
         common = [name for name in names if any(name in free for free in self.free)]
         for one in sets:
             live = {name for name in first.expand(one) if not first[name].inert}
             if live and not live & set(common):
-                raise ValueError(f"{one} cannot be shared while it is held. Add it to free=.")
+                raise InputError(f"{one} cannot be shared while it is held. Add it to free=.")
         return common
 
     def encode(self, vector: Matrix) -> Matrix:

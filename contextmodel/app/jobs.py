@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from contextmodel.analysis.tasks import Report
+from contextmodel.studies.errors import InputError
 
 _REPORT_EVERY = 0.15  # seconds
 # Threads are reused, as the kernel opens a socket for each one that ever sends a message.
@@ -40,7 +41,7 @@ class _Cancelled(Exception):
 
 def explain(error: Exception) -> str:
     """An error as the user is told it. One that we did not foresee is logged in full too."""
-    if isinstance(error, ValueError):
+    if isinstance(error, InputError):
         return str(error)
     logging.getLogger("contextmodel").error("Unexpected error", exc_info=error)
     return f"That failed, and nothing was changed. {type(error).__name__}: {error}"

@@ -13,7 +13,7 @@ from contextmodel.classroom.store import ClassFile
 from contextmodel.models.files import Rivals, build_model, load_model, named_rivals
 from contextmodel.models.model import Model, as_model
 from contextmodel.resources import DEFAULT_STUDY
-from contextmodel.studies.errors import listing
+from contextmodel.studies.errors import InputError, listing
 from contextmodel.studies.study import Study
 
 
@@ -43,7 +43,7 @@ def explore(
     if controls is not None or show is not None:
         session.parts = list(PARTS if show is None else [show] if isinstance(show, str) else show)
         if unknown := set(session.parts) - set(PARTS):
-            raise ValueError(f"show takes {listing(PARTS)}, not {listing(unknown)}.")
+            raise InputError(f"show takes {listing(PARTS)}, not {listing(unknown)}.")
     return App(session)
 
 

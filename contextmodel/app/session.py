@@ -9,6 +9,7 @@ from contextmodel.app.state import Setting, State
 from contextmodel.classroom.store import ClassFile
 from contextmodel.models.files import Rivals, load_model
 from contextmodel.models.model import Model
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.load import bundled_titles
 
 OWN = "own-"
@@ -56,7 +57,7 @@ class Shelf:
     def get(self, source: str) -> Model:
         # Only what is listed can be opened, so no message or link can name a file.
         if source not in self.titles:
-            raise ValueError("There is no such study here.")
+            raise InputError("There is no such study here.")
         if source not in self._models:
             self._models[source] = load_model(source)
         return self._models[source]

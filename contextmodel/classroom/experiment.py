@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from contextmodel.studies.design import Matrix
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
 
 _LIMITS = {"exemplars": 40, "test items": 40, "dimensions": 8, "categories and conjunctions": 10}
@@ -113,11 +114,11 @@ class Experiment:
         """What a browser's record says. Only the screens that were completed give answers."""
         participant, step = record["id"], int(record["step"])
         if not re.fullmatch(r"[0-9a-f]{32}", participant):
-            raise ValueError("The record of this experiment is damaged: its id is not one of ours.")
+            raise InputError("The record of this experiment is damaged: its id is not one of ours.")
         practice, test = self._order(participant)
         if kept := record.get("order"):
             if [sorted(order) for order in kept] != [sorted(practice), sorted(test)]:
-                raise ValueError("The record of this experiment is of other trials.")
+                raise InputError("The record of this experiment is of other trials.")
             practice, test = kept
         sitting = Sitting(participant, practice, test, step, ())
         done = test[: max(step - sitting.first_test_step, 0)]
@@ -141,7 +142,7 @@ class Experiment:
                 yield Answer(participant, item, category, None)
             elif self.study.rated and (rating := fields.get(f"rating-{row}-{place}")) is not None:
                 if not low <= float(rating) <= high:
-                    raise ValueError(f"The rating {rating} is off the scale.")
+                    raise InputError(f"The rating {rating} is off the scale.")
                 yield Answer(participant, item, category, float(rating))
 
     def table(self, answers: Iterable[Answer]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import listing
+from contextmodel.studies.errors import InputError, listing
 from contextmodel.studies.labels import Label
 
 # `members` has one row for each category in the conjunction, so `a, b = members` works for a
@@ -43,7 +43,7 @@ def find_rule(rule: str | Rule) -> Rule:
     if callable(rule):
         return rule
     if rule not in RULES:
-        raise ValueError(f'There is no conjunction rule "{rule}". Use {listing(RULES, "or")}.')
+        raise InputError(f'There is no conjunction rule "{rule}". Use {listing(RULES, "or")}.')
     return RULES[rule]
 
 

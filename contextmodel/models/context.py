@@ -9,6 +9,7 @@ from contextmodel.models.model import Model, Pullback, membership, prepared, rel
 from contextmodel.models.parameters import Parameter, Values
 from contextmodel.models.working import Working
 from contextmodel.studies.design import Matrix
+from contextmodel.studies.errors import InputError
 
 MATCH = -1
 # At 0 an observed response can have probability 0, and the optimiser meets an infinite loss.
@@ -99,7 +100,7 @@ class ContextModel(Model):
         dimension = np.repeat(np.arange(len(found)), list(map(len, found)))
         value = np.concatenate(found)
         if len(value) * max(len(values), len(self.study.design.exemplars)) > _MOST_PAIRS:
-            raise ValueError(
+            raise InputError(
                 f"The {self.title.lower()} takes values as names, and this study has "
                 f"{len(value):,} of them. For measurements, use the GCM."
             )

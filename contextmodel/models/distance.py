@@ -11,7 +11,7 @@ from contextmodel.models.model import Model, Pullback, prepared, relative, row_s
 from contextmodel.models.parameters import Parameter, Values
 from contextmodel.models.working import Working, figure
 from contextmodel.studies.design import Matrix, Stimuli
-from contextmodel.studies.errors import listing
+from contextmodel.studies.errors import InputError, listing
 from contextmodel.studies.study import Study
 
 DISTANCES = {"cityblock": 1, "euclidean": 2}
@@ -52,7 +52,7 @@ class DistanceModel(Model):
         super().__init__(study, conjunction=conjunction)
         for name, choice, choices in (("distance", distance, DISTANCES), ("decay", decay, DECAYS)):
             if choice not in choices:
-                raise ValueError(f'There is no {name} "{choice}". Use {listing(choices, "or")}.')
+                raise InputError(f'There is no {name} "{choice}". Use {listing(choices, "or")}.')
         self.distance, self.decay = distance, decay
         self.r, self.p = DISTANCES[distance], DECAYS[decay]
 

@@ -14,7 +14,7 @@ from contextmodel.models.frequency import FrequencyModel
 from contextmodel.models.gcm import GCM
 from contextmodel.models.model import Model, as_model
 from contextmodel.models.prototype import PrototypeModel
-from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.errors import InputError, StudyError, listing
 from contextmodel.studies.load import open_study
 from contextmodel.studies.sources import Source
 from contextmodel.studies.study import Study
@@ -156,7 +156,7 @@ def save(model: Model | Study, path: str | os.PathLike[str]) -> Path:
     """Write a study, with its model and values if given a model, as a zip in the study format."""
     path = Path(path).expanduser()
     if path.suffix.lower() != ".zip":
-        raise ValueError(f"A study is saved as a zip. End the name with it: {path.stem}.zip.")
+        raise InputError(f"A study is saved as a zip. End the name with it: {path.stem}.zip.")
     if isinstance(model, Study):
         write_whole(path, to_zip(model))
         return path

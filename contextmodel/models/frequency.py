@@ -10,6 +10,7 @@ from contextmodel.models.context import FLOOR, MATCH, ContextModel
 from contextmodel.models.model import prepared
 from contextmodel.models.parameters import Parameter, Values
 from contextmodel.studies.design import Design, Matrix
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
 
 _ROUNDING = 1e-12
@@ -66,11 +67,11 @@ class FrequencyModel(ContextModel):
     ) -> None:
         super().__init__(study, conjunction=conjunction)
         if not isinstance(weigh_conjunctions, bool):
-            raise ValueError(f"weigh_conjunctions is {weigh_conjunctions!r}. Use true or false.")
+            raise InputError(f"weigh_conjunctions is {weigh_conjunctions!r}. Use true or false.")
         if not 0 < min_share <= 1 or min_exemplars < 1:
-            raise ValueError("min_share runs from above 0 to 1, and min_exemplars from 1 upward.")
+            raise InputError("min_share runs from above 0 to 1, and min_exemplars from 1 upward.")
         if weigh_conjunctions and min_share <= 0.5:
-            raise ValueError(
+            raise InputError(
                 "With weigh_conjunctions, min_share must be above 0.5. "
                 "Otherwise A and B could each give an A&B exemplar a weight for one feature."
             )

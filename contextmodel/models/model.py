@@ -19,7 +19,7 @@ from contextmodel.models.parameters import Declaration, Parameter, Values
 from contextmodel.models.working import Working, figure
 from contextmodel.studies import cells
 from contextmodel.studies.design import Matrix, Stimuli
-from contextmodel.studies.errors import listing
+from contextmodel.studies.errors import InputError, listing
 from contextmodel.studies.study import Study
 
 # From a loss's gradient over the memberships to its gradient over each group of parameters.
@@ -207,7 +207,7 @@ class Model:
             return self.log_similarity(params)
         similarity = np.asarray(self.similarity(params), float)
         if (similarity < 0).any():
-            raise ValueError(
+            raise InputError(
                 f"{self.title}.similarity gave a negative number. It must be 0 or more."
             )
         return np.log(similarity)
@@ -226,12 +226,12 @@ class Model:
             given = given[list(self.study.categories)]
         singles = np.asarray(given, float)
         if singles.shape != (len(items), len(self.study.categories)):
-            raise ValueError(
+            raise InputError(
                 f"{self.title} must give a row for each test item and a column for each category, "
                 f"and gave the shape {singles.shape}."
             )
         if (np.abs(singles - 0.5) > 0.5 + 1e-9).any():
-            raise ValueError(f"{self.title} gave a membership outside 0 to 1.")
+            raise InputError(f"{self.title} gave a membership outside 0 to 1.")
         return singles
 
     @prepared
@@ -269,10 +269,10 @@ class Model:
         """Each exemplar's factors and similarity to one test item. An unknown value shows NaN."""
         row = cells.Lookup(self.study.items).find(cells.text(item))
         if row is None:
-            raise ValueError(f'"{item}" is not a test item. Use {listing(self.study.items, "or")}.')
+            raise InputError(f'"{item}" is not a test item. Use {listing(self.study.items, "or")}.')
         working = self.alone(row).working()
         if working is None:
-            raise ValueError(f"{self.title} defines no similarity, so it has no working to show.")
+            raise InputError(f"{self.title} defines no similarity, so it has no working to show.")
         return working.table(self.study.design)
 
     def alone(self, row: int) -> Self:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import listing
+from contextmodel.studies.errors import InputError, listing
 
 _SUM_TOLERANCE = 1e-9
 
@@ -36,9 +36,9 @@ class Parameter:
 
     def __post_init__(self) -> None:
         if not (self.low <= self.value <= self.high and self.low < self.high):
-            raise ValueError(f"{self.name} starts at {self.value}, outside its range {self.range}.")
+            raise InputError(f"{self.name} starts at {self.value}, outside its range {self.range}.")
         if self.sums_to_one and (self.low, self.high) != (0, 1):
-            raise ValueError(f"{self.name} is a share of 1, so its range must be 0 to 1.")
+            raise InputError(f"{self.name} is a share of 1, so its range must be 0 to 1.")
 
     @property
     def group(self) -> str:
@@ -74,7 +74,7 @@ class Declaration:
         self.parameters = tuple(parameters)
         self.names = tuple(parameter.name for parameter in self.parameters)
         if len(set(self.names)) < len(self.names):
-            raise ValueError(f"Each parameter needs a name of its own: {listing(self.names)}.")
+            raise InputError(f"Each parameter needs a name of its own: {listing(self.names)}.")
         groups: dict[str, list[int]] = {}
         for place, parameter in enumerate(self.parameters):
             groups.setdefault(parameter.group, []).append(place)
@@ -89,7 +89,7 @@ class Declaration:
 
     def place(self, name: str) -> int:
         if not isinstance(place := self.places.get(name), int):
-            raise ValueError(
+            raise InputError(
                 f'There is no parameter "{name}". Use {listing(self.names, "or", 40)}.'
             )
         return place
@@ -132,7 +132,7 @@ class Values:
             parameter = declaration.parameters[place]
             finite = isinstance(value, Real) and math.isfinite(value)
             if not (finite and parameter.low <= value <= parameter.high):
-                raise ValueError(f"{name} cannot be {value}. It runs from {parameter.range}.")
+                raise InputError(f"{name} cannot be {value}. It runs from {parameter.range}.")
             vector[place], changed[place] = value, True
             if parameter.sums_to_one:
                 sets.add(parameter.group)
@@ -140,7 +140,7 @@ class Values:
             members = declaration.groups[group]
             others, total = members[~changed[members]], vector[members[changed[members]]].sum()
             if total > 1 + _SUM_TOLERANCE or (not len(others) and total < 1 - _SUM_TOLERANCE):
-                raise ValueError(
+                raise InputError(
                     f"The {group} values must sum to 1, and these sum to {total:.10g}."
                 )
             if len(others):

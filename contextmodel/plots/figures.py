@@ -16,7 +16,7 @@ from contextmodel.plots.heatmap import VIEWS, heatmap
 from contextmodel.plots.scatter import scatter
 from contextmodel.plots.space import has_space, space, surface_model
 from contextmodel.plots.style import Figure
-from contextmodel.studies.errors import listing
+from contextmodel.studies.errors import InputError, listing
 
 
 def plot(result: object, kind: str | None = None) -> go.Figure:
@@ -53,7 +53,7 @@ def _of_model(model: Model, kind: str | None) -> Figure:
     kind = kind or ("scatter" if study.answers else "heatmap")
     kinds = ["scatter", "heatmap", *VIEWS[1:], *(["space"] if has_space(study) else [])]
     if kind not in kinds:
-        raise ValueError(f'This study has no plot "{kind}". Use {listing(kinds, "or")}.')
+        raise InputError(f'This study has no plot "{kind}". Use {listing(kinds, "or")}.')
     if kind == "space":
         return space(study, surface_model(model))
     if kind == "scatter":

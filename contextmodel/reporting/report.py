@@ -22,7 +22,7 @@ from contextmodel.plots.heatmap import heatmap
 from contextmodel.plots.scatter import scatter
 from contextmodel.reporting.templates import environment
 from contextmodel.resources import PLOTLY_JS
-from contextmodel.studies.errors import StudyError
+from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.write import write_whole
 
 
@@ -39,7 +39,7 @@ def report(
     """Write the data's source, the parameters, the plots, a fit and its robustness to `path`."""
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"A report is a web page. End the name with .html: {path.stem}.html.")
+        raise InputError(f"A report is a web page. End the name with .html: {path.stem}.html.")
     write_whole(path, render_report(as_model(model), loss, free, seed, n_jobs, progress).encode())
     return path
 

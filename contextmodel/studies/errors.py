@@ -1,9 +1,13 @@
-"""The error for bad data, and the wording that its messages share."""
+"""The errors for bad input, and the wording that their messages share."""
 
 from collections.abc import Iterable
 
 
-class StudyError(ValueError):
+class InputError(ValueError):
+    """A refusal that we foresaw, worded for the user. Any other error is a fault of ours."""
+
+
+class StudyError(InputError):
     """Data that is wrong or ambiguous. The message names the place, the cause and the mend."""
 
 

@@ -14,6 +14,7 @@ from contextmodel.models.distance import DECAYS, DISTANCES
 from contextmodel.models.files import option_defaults
 from contextmodel.models.model import Model
 from contextmodel.models.parameters import Parameter
+from contextmodel.studies.errors import InputError
 
 _CHOICES = {"conjunction": RULES, "distance": DISTANCES, "decay": DECAYS}
 _MOST_MARKS = 40
@@ -109,7 +110,7 @@ class Controls(Panel):
 
     def on_option(self, name: str, value: str | bool) -> None:
         if name not in self._options():
-            raise ValueError(f"This model has no option {name}.")
+            raise InputError(f"This model has no option {name}.")
         model = self.state.model
         self.state.change(model=model.with_study(model.study, **{name: value}))
 

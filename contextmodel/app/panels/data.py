@@ -13,6 +13,7 @@ from contextmodel.plots.heatmap import heatmap
 from contextmodel.reporting.tables import template
 from contextmodel.studies import cells
 from contextmodel.studies.editing import TABLES, Draft
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.sources import MAX_FILE_BYTES
 from contextmodel.studies.study import Study
 from contextmodel.studies.write import to_csv, to_xlsx
@@ -71,7 +72,7 @@ class Data(Panel):
 
     def on_edit(self, edit: str, *arguments: Any) -> None:
         if edit not in _EDITS:
-            raise ValueError(f"There is no edit {edit}.")
+            raise InputError(f"There is no edit {edit}.")
         draft = Draft.of(self.state.study)
         getattr(draft, edit)(*arguments)
         self._show(draft.finish())

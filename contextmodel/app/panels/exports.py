@@ -9,6 +9,7 @@ from contextmodel.app.session import OWN, Notice, Panel
 from contextmodel.app.state import Setting
 from contextmodel.models.files import describe_model, unsaved_code
 from contextmodel.reporting.tables import cell_table, result_tables
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.load import list_studies
 from contextmodel.studies.write import to_csv, to_xlsx, to_zip
 
@@ -36,7 +37,7 @@ class Exports(Panel):
     def on_link(self, address: str) -> None:
         setting = self.state.setting
         if setting.source.startswith(OWN) or unsaved_code(setting.model):
-            raise ValueError(
+            raise InputError(
                 "A link can reopen only a study that the server has. Use Save for this one."
             )
         link = f"{address}?{to_query(setting)}"

@@ -9,7 +9,7 @@ from contextmodel.app.session import Notice, Panel
 from contextmodel.app.state import Setting, usual_locks
 from contextmodel.models.files import KINDS, named_rivals, rival_names, switched
 from contextmodel.models.model import Model
-from contextmodel.studies.errors import counted
+from contextmodel.studies.errors import InputError, counted
 
 _OWN_CLASS = "own"
 
@@ -99,7 +99,7 @@ class Header(Panel):
             from contextmodel.analysis.fitting import fit
 
             if not setting.free:
-                raise ValueError("Every slider is locked, so there is nothing to fit. Unlock one.")
+                raise InputError("Every slider is locked, so there is nothing to fit. Unlock one.")
             result = fit(setting.model, loss=setting.loss, free=setting.free, progress=report)
             moved = counted(len(result.free), "slider")
             return result.model, [

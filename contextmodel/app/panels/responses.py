@@ -8,6 +8,7 @@ from markupsafe import Markup
 from contextmodel.app.session import Panel, Session
 from contextmodel.classroom.experiment import Experiment, Sitting
 from contextmodel.classroom.store import ClassFile
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
 
 
@@ -59,7 +60,7 @@ class Responses(Panel):
             self._class_size = classroom.size()
             return classroom.answered(self.experiment.study)
         if whose != "study":
-            raise ValueError("There are no such responses to this study.")
+            raise InputError("There are no such responses to this study.")
         return self.experiment.study
 
     def on_whose(self, whose: str) -> None:

@@ -10,6 +10,7 @@ from contextmodel.app.panels.controls import is_small
 from contextmodel.app.panels.header import inputs_of_fit
 from contextmodel.app.session import Panel, Session
 from contextmodel.plots import prediction, robustness
+from contextmodel.studies.errors import InputError
 
 
 class Robustness(Panel):
@@ -79,7 +80,7 @@ class Robustness(Panel):
 
         def work(report: Report) -> object:
             if not axes:
-                raise ValueError("A landscape needs responses, and two parameters that can move.")
+                raise InputError("A landscape needs responses, and two parameters that can move.")
             return landscape(model, axes["x"], axes["y"], measure=axes["measure"], progress=report)
 
         return Task(key, work)
