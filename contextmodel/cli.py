@@ -19,7 +19,7 @@ _STUDY_HELP = "a bundled study's name, or a folder, zip or workbook"
 
 def main(arguments: Sequence[str] | None = None) -> int:
     given = list(sys.argv[1:] if arguments is None else arguments)
-    if not given or (given[0].startswith("-") and given[0] not in ("-h", "--help")):
+    if not given or given[0] not in ("-h", "--help", *(run.__name__ for run in COMMANDS)):
         given.insert(0, "serve")
     options = _parser().parse_args(given)
     try:
@@ -43,9 +43,7 @@ def _parser() -> argparse.ArgumentParser:
         one.set_defaults(run=run)
         return one
 
-    serving, notebooks, *analyses, exporting = map(
-        command, (serve, lab, predict, fit, report, export)
-    )
+    serving, notebooks, *analyses, exporting = map(command, COMMANDS)
     _, fitting, reporting = analyses
     for one in (serving, *analyses):
         one.add_argument("study", nargs="?" if one is serving else None, help=_STUDY_HELP)
@@ -212,3 +210,6 @@ def export(options: Options) -> None:
     if path.resolve() == classroom.path:
         raise InputError(f"{path} is the class file itself. Give another name with -o.")
     print(cm.save(model.against(study), path))
+
+
+COMMANDS = (serve, lab, predict, fit, report, export)

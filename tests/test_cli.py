@@ -79,3 +79,10 @@ def test_lab_overwrites_nothing(tmp_path):
     copy_notebooks(tmp_path)
     assert (tmp_path / "app.ipynb").read_text() == "mine"
     assert len(list(tmp_path.glob("lessons/*.ipynb"))) == 4
+
+
+def test_a_study_alone_is_served(run, monkeypatch):
+    served = []
+    monkeypatch.setattr("contextmodel.server.serve.serve", lambda model, **_: served.append(model))
+    assert run("rectangles --no-browser")[0] == 0
+    assert served[0].study.title == cm.load_study("rectangles").title
