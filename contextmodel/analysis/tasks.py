@@ -43,6 +43,8 @@ def reporting(progress: Progress, what: str) -> Iterator[Report]:
 
         try:
             yield report
+            if bar is not None:
+                bar.update(bar.total - bar.n)  # a notebook leaves an unfinished bar, in red
         finally:
             if bar is not None:
                 bar.close()

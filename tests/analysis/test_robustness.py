@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -6,6 +8,7 @@ import pytest
 import contextmodel as cm
 from benchmarks import shapes
 from contextmodel.analysis.bootstrap import resample
+from contextmodel.analysis.tasks import reporting
 from tests.examples import Additive, Sharpened, table
 
 
@@ -194,3 +197,12 @@ def test_no_winner_is_named_where_a_constant_does_better(diseases):
     backwards = diseases.study.with_responses(5 - 15 * diseases.predict())
     verdicts = cm.compare(backwards, starts=1).verdicts
     assert all("neither beats a constant" in verdict for verdict in verdicts.values())
+
+
+def test_a_progress_bar_ends_full(monkeypatch):
+    closed, clock = [], iter(range(0, 100, 2))
+    monkeypatch.setattr("contextmodel.analysis.tasks.time", Mock(monotonic=lambda: next(clock)))
+    monkeypatch.setattr("tqdm.auto.tqdm.close", lambda bar: closed.append(bar.n))
+    with reporting(True, "Fitting") as report:
+        report(7, 8)
+    assert closed[0] == 8
