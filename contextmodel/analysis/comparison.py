@@ -82,12 +82,12 @@ class Comparison(Result):
         """A sentence for each question that the models compared can be asked."""
         exemplars = GCM.title if GCM.title in self.validations else ContextModel.title
         verdicts = {}
-        if FrequencyModel.title in self.validations:
+        if {FrequencyModel.title, ContextModel.title} <= self.validations.keys():
             verdicts["Do the frequency weights earn their place?"] = self._duel(
                 (FrequencyModel.title, "Yes: with them the model does better"),
                 (ContextModel.title, "No: without them the model does better"),
             )
-        elif ContextModel.title in self.validations:
+        elif not self.study.continuous:
             verdicts["Do the frequency weights earn their place?"] = (
                 "There are none to test: no feature here goes with one category often enough."
             )

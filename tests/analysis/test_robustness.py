@@ -206,3 +206,10 @@ def test_a_progress_bar_ends_full(monkeypatch):
     with reporting(True, "Fitting") as report:
         report(7, 8)
     assert closed[0] == 8
+
+
+@pytest.mark.parametrize("kind", [cm.ContextModel, cm.FrequencyModel])
+def test_a_model_of_names_can_be_compared_on_measurements(kind):
+    result = cm.compare(kind(cm.load_study("rectangles")), starts=1)
+    assert kind.title in result.table.index
+    assert list(result.verdicts) == ["Exemplars or prototypes?"]
