@@ -14,8 +14,10 @@ def cell_table(model: Model) -> pd.DataFrame:
     table = pd.DataFrame({"membership": grid.ravel()}, index)
     if study.answers is None:
         return table.reset_index()
+    # A scale can run from one category to the other, and then suits only the one that was rated.
+    asked = ~np.isnan(study.observed.values).all(axis=0)
     compared = {
-        "predicted": model.expected(),
+        "predicted": np.where(asked, model.expected(), np.nan),
         "observed": study.observed.values,
         "standard_error": study.answers.standard_errors,
     }
