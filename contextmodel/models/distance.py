@@ -9,7 +9,7 @@ import numpy as np
 from contextmodel.models.conjunctions import Rule
 from contextmodel.models.model import Model, Pullback, prepared, relative, row_sums
 from contextmodel.models.parameters import Parameter, Values
-from contextmodel.models.working import Working, figure
+from contextmodel.models.working import Ratio, Working
 from contextmodel.studies.design import Matrix, Stimuli
 from contextmodel.studies.errors import InputError, listing
 from contextmodel.studies.study import Study
@@ -197,24 +197,19 @@ class DistanceModel(Model):
             distance=terms.sum(axis=1) ** (1 / self.r),
             formula=(
                 f"distance = {'√' * (self.r - 1)}(sum of attention × gap{'²' * (self.r - 1)}); "
-                f"similarity = exp(−{values['c']:.4g} × distance{'²' * (self.p - 1)})"
+                f"similarity = exp(−{values['c']:.6g} × distance{'²' * (self.p - 1)})"
             ),
+            digits=3 + round(math.log10(min(max(values["c"], 1), 1000))),
         )
 
-    def ratio(self, working: Working, category: int) -> list[tuple[str, str]]:
+    def ratio(self, working: Working, category: int) -> Ratio | None:
         if type(self).memberships is not DistanceModel.memberships:
-            return []
+            return None
         gamma, bias = self.gamma(self.values), self.values["bias"]
         evidence = working.counted @ working.labels
-        power, in_words = ("", "") if gamma == 1 else (f" ^ {gamma:.3g}", " ^ γ")
-        name = self.study.categories[category]
-        return [
-            (
-                f"bias × similarity to {name}{in_words}",
-                f"{figure(bias[category])} × {figure(evidence[category])}{power}",
-            ),
-            ("the same, summed over categories", figure(bias @ evidence**gamma)),
-        ]
+        numerator = f"bias × similarity to {self.study.categories[category]}"
+        words = numerator + ("" if gamma == 1 else " ^ γ"), "the same, summed over categories"
+        return Ratio(words, evidence[category], bias @ evidence**gamma, bias[category], gamma)
 
 
 def _shares(group: str, names: Sequence[str], units: Matrix, heading: str) -> list[Parameter]:

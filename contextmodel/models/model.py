@@ -16,7 +16,7 @@ from contextmodel.models.conjunctions import Conjunctions, Rule, find_rule
 from contextmodel.models.designation import leaders, spell_leaders
 from contextmodel.models.one_thread import ONE_THREAD
 from contextmodel.models.parameters import Declaration, Parameter, Values
-from contextmodel.models.working import Working, figure
+from contextmodel.models.working import Ratio, Working
 from contextmodel.studies import cells
 from contextmodel.studies.design import Matrix, Stimuli
 from contextmodel.studies.errors import InputError, listing
@@ -295,15 +295,13 @@ class Model:
         spelled = design.spelled_labels
         return Working(design.exemplars, spelled, design.labels, design.frequency, similarity)
 
-    def ratio(self, working: Working, category: int) -> list[tuple[str, str]]:
-        """How similarities make a membership: numerator and denominator, in words and figures."""
+    def ratio(self, working: Working, category: int) -> Ratio | None:
+        """How similarities make a membership, unless a subclass does that its own way."""
         if type(self).memberships is not Model.memberships:
-            return []
+            return None
         name, own = self.study.categories[category], working.labels[:, category]
-        return [
-            (f"similarity to the exemplars of {name}", figure(float(working.counted @ own))),
-            ("similarity to all exemplars", figure(working.counted.sum())),
-        ]
+        words = f"similarity to the exemplars of {name}", "similarity to all exemplars"
+        return Ratio(words, float(working.counted @ own), working.counted.sum())
 
     def __repr__(self) -> str:
         values = ", ".join(f"{name} = {value:.4g}" for name, value in self.values.to_dict().items())

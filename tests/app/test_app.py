@@ -30,7 +30,7 @@ def test_shares_rescale_on_their_sliders():
 
 def test_the_working_of_a_cell_and_of_a_conjunction(diseases):
     app = Driver(diseases)("select", 3, 2)
-    assert "Why XBC is 0.46 in C" in app.text and "0.768 1.679 = 0.458" in app.text
+    assert "Why XBC is 0.46 in C" in app.text and "0.768 1.67867 = 0.458" in app.text
     assert (
         "mean(0.445, 0.458) × (1 − |0.445 − 0.458|) × (1 − 0.223) = 0.346"
         in app("select", 3, 5).text

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from contextmodel.models.conjunctions import spell_rule
+from contextmodel.models.conjunctions import find_rule, spell_rule
 from contextmodel.models.model import Model
-from contextmodel.models.working import Working, figure
+from contextmodel.models.working import Working, figures_that_give, significant
 from contextmodel.studies.design import Matrix
 
 _MOST_ROWS, _MOST_DIMENSIONS = 20, 10
@@ -38,7 +38,7 @@ def working_context(model: Model, grid: Matrix, row: int, column: int) -> dict[s
         "value": grid[row, column],
         "dimensions": [],
         "ratios": [],
-        "rule": _rule(model, grid[row, :singles], members) if len(members) > 1 else None,
+        "rule": len(members) > 1 and _rule(model, grid[row, :singles], members, grid[row, column]),
         "lines": [],
     }
     if (working := model.alone(row).working()) is None:
@@ -71,17 +71,24 @@ def _short(value: str) -> str:
     )
 
 
-def _rule(model: Model, singles: Matrix, members: list[int]) -> tuple[str, str]:
-    names, rest = [model.study.categories[k] for k in members], np.delete(singles, members)
-    figures = [figure(singles[k]) for k in members]
-    return (
-        spell_rule(model.conjunction, names, "rest"),
-        spell_rule(model.conjunction, figures, figure(rest.max(initial=0))),
-    )
+def _rule(model: Model, singles: Matrix, members: list[int], result: float) -> list[str]:
+    """The rule with the categories' names, and then with their memberships."""
+    rule = find_rule(model.conjunction)
+
+    def apply(*inputs: float) -> float:
+        column = np.array(inputs)[:, None]
+        return float(np.ravel(rule(column[:-1], column[-1]))[0])
+
+    names = [model.study.categories[k] for k in members]
+    numbers = [*singles[members], np.delete(singles, members).max(initial=0)]
+    figures = None if np.isnan(result) else figures_that_give(result, apply, numbers)
+    written = [(names, "rest"), *([(figures[:-1], figures[-1])] if figures else [])]
+    return [spell_rule(model.conjunction, *words) for words in written]
 
 
 def _lines(model: Model, working: Working, members: list[int], detailed: bool) -> list[Line]:
-    counted, dimensions = working.counted, model.study.design.dimensions
+    counted, distances = working.counted, working.distance
+    dimensions = model.study.design.dimensions
     rows = np.sort(np.argsort(-counted, kind="stable")[:_MOST_ROWS]).tolist()
     shares = np.nan_to_num(100 * counted / (counted.max() or 1))
     counts = working.labels[:, members].sum(axis=1)
@@ -96,11 +103,7 @@ def _lines(model: Model, working: Working, members: list[int], detailed: bool) -
         return [
             (
                 _short(dimension.spell(value)),
-                "?"
-                if kind == "unknown"
-                else f"{round(term, 3):g}"
-                if term > 0.001
-                else f"{term:.1g}",
+                "?" if kind == "unknown" else f"{float(significant(term, working.digits)):.12g}",
                 kind,
             )
             for dimension, value, term, kind in zip(dimensions, *parts, strict=True)
@@ -112,9 +115,9 @@ def _lines(model: Model, working: Working, members: list[int], detailed: bool) -
             label=working.categories[row],
             counts=bool(counts[row]),
             terms=terms(row) if detailed else [],
-            distance="" if working.distance is None else figure(working.distance[row]),
+            distance="" if distances is None else significant(distances[row], working.digits),
             frequency=f"{working.frequency[row]:g}",
-            similarity=figure(counted[row]),
+            similarity=significant(counted[row]),
             share=round(shares[row]),
         )
         for row in rows
