@@ -10,7 +10,7 @@ import pandas as pd
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError, counted, listing
 from contextmodel.studies.labels import Categories
-from contextmodel.studies.study import Study
+from contextmodel.studies.study import About, Study
 
 TABLES = ("training", "test")
 
@@ -22,13 +22,14 @@ class Draft:
     study: Study
     tables: dict[str, pd.DataFrame]
     kinds: dict[str, str]
+    about: About
     renamed: int | None = None  # the test item whose name was typed over
 
     @classmethod
     def of(cls, study: Study) -> "Draft":
         training = study.training.assign(frequency=study.design.frequency)
         tables = {"training": training.astype(object), "test": study.test.astype(object)}
-        return cls(study, tables, {d.name: d.kind for d in study.design.dimensions})
+        return cls(study, tables, {d.name: d.kind for d in study.design.dimensions}, study.about)
 
     def type_in(self, table: str, row: int, column: int, words: str) -> None:
         self.tables[table].iloc[row, column] = words
@@ -88,6 +89,10 @@ class Draft:
         self.tables = {
             title: frame.rename(columns={name: new}) for title, frame in self.tables.items()
         }
+        words = dict(self.about.presentation)
+        for part in words.keys() & {"dimensions", "values"}:
+            words[part] = {new if old == name else old: said for old, said in words[part].items()}
+        self.about = replace(self.about, presentation=words)
 
     def set_kind(self, name: str, kind: str) -> None:
         self.kinds[name] = kind
@@ -102,7 +107,7 @@ class Draft:
             scale=old.scale,
             conjunctions=[label for label in old.conjunctions if categories.find(label)],
             dimensions=self.kinds,
-            **asdict(replace(old.about, title=title)),
+            **asdict(replace(self.about, title=title)),
         )
         if (study.items, study.columns) == (old.items, old.columns) or old.answers is None:
             return study.changed(answers=old.answers)

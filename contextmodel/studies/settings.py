@@ -7,7 +7,7 @@ from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError, listing
 from contextmodel.studies.sources import Sheet
 
-FORMAT = 1
+FORMAT = 2
 
 # A type stands for itself, a list for a list of its one member, a dict for a table; "*" is any key.
 _SCHEMA: dict[str, Any] = {
@@ -33,6 +33,7 @@ _SCHEMA: dict[str, Any] = {
         "dimensions": {"*": str},
         "values": {"*": {"*": str}},
     },
+    "setting": {"locked": [str], "unlocked": [str], "selected": [str]},
     "model": {"params": {"*": int | float}, "unsaved": [str], "*": str | int | float | list},
 }
 

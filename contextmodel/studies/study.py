@@ -34,6 +34,8 @@ class About:
     simulated: bool = False
     loss: str | None = None
     presentation: Mapping[str, Any] = field(default_factory=dict)
+    # The padlocks and the selected cell that the app opens with.
+    setting: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
 
 class Study:

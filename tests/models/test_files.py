@@ -44,8 +44,8 @@ def test_a_format_1_file_opens_whole():
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
     shutil.copytree(DATA / "rectangles", tmp_path / "s")
-    (tmp_path / "s/study.toml").write_text('format = 2\nnovel = "setting"')
-    with pytest.raises(cm.StudyError, match=r"study\.toml has format 2"):
+    (tmp_path / "s/study.toml").write_text('format = 3\nnovel = "setting"')
+    with pytest.raises(cm.StudyError, match=r"study\.toml has format 3"):
         cm.load_model(tmp_path / "s")
 
 
