@@ -22,9 +22,9 @@ TAPPING, DELIBERATE = (100, 250), (400, 600)
 _TIME_A_FIT = """async () => {
     frames_seen.length = 0;
     const began = performance.now();
-    const before = document.querySelector('.widget-readout').textContent;
+    const before = document.querySelector('.cm-value').value;
     [...document.querySelectorAll('button')].find(b => b.textContent === 'Fit').click();
-    while (!frames_seen.length || document.querySelector('.widget-readout').textContent === before)
+    while (!frames_seen.length || document.querySelector('.cm-value').value === before)
         await new Promise(requestAnimationFrame);
     return performance.now() - began;
 }"""
@@ -53,7 +53,7 @@ def visit(browser, kind, server, figures):
     figures["resident"].append(memory.rss / 2**20)
     figures["own"].append(memory.uss / 2**20)
     if kind == "app":
-        value = float(page.locator(".widget-readout").nth(2).inner_text())
+        value = float(page.locator(".cm-value").nth(2).input_value())
         r = cm.load_model("diseases").with_params({"s[D3]": value}).score().r
         assert page.inner_text(".cm-r") == f"r = {r:.3f}", "the drag did not end on its last value"
         figures["fit"].append(fit_times(page))

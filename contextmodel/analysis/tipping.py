@@ -1,6 +1,7 @@
 """Tipping points: the values at which one parameter changes an item's designation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,22 +23,25 @@ _GRID = np.unique([0, *np.geomspace(1e-6, 1e-2, 13), *np.linspace(0, 1, 201), 1 
 
 
 def tipping_points(
-    model: Model, parameters: Names | None = None, *, progress: Progress = True
+    model: Model, parameters: Names | None = None, *, held: Names = (), progress: Progress = True
 ) -> pd.DataFrame:
     """Every value inside a parameter's range with a different designation on each side.
 
-    The other parameters keep their values. The context models are solved exactly. Other models
-    are searched in 200 steps over the slider's range, so two turns within one step can be missed.
+    The other parameters keep their values, but for the rest of a sum-to-1 set, which rescales
+    unless it is `held`. The context models are solved exactly. Other models are searched in 200
+    steps over the slider's range, so two turns within one step can be missed.
     """
     model = as_model(model)
     study, declaration = model.study, model.declaration
     names = declaration.names if parameters is None else declaration.expand(parameters)
-    find = _exact if model.stands_by("summed_similarity_ends") else _searched
+    held = declaration.expand(held)
+    find = _exact if model.stands_by("summed_similarity_ends") else partial(_searched, held=held)
     rows = []
     with reporting(progress, "Tipping points") as report:
         for done, name in enumerate(names):
             report(done, len(names))
-            turns = [] if declaration[name].inert else find(model, name)
+            moves = not declaration[name].inert and declaration.can_move([name], held)
+            turns = find(model, name) if moves else []
             for value, row, *sides in sorted(turns, key=lambda turn: (round(turn[0], 10), turn[1])):
                 below, above = (spell_leaders(side, study.categories) for side in sides)
                 rows.append((name, value, study.items[row], below, above))
@@ -77,18 +81,22 @@ def _exact(model: Any, name: str) -> Iterator[Turn]:
                 yield float(edges[point]), row, below, above
 
 
-def _searched(model: Model, name: str) -> Iterator[Turn]:
+def _searched(model: Model, name: str, held: list[str]) -> Iterator[Turn]:
+    def singles(of: Model, value: float) -> Matrix:
+        return of.singles(model.values.updated({name: value}, held))
+
     low, high = model.declaration[name].span_with(model.values[name])
+    high = min(high, model.values.most(name, held))
     grid = np.minimum(low + _GRID * (high - low), high)
-    leading = np.array([leaders(_singles_at(model, name, value)) for value in grid])
+    leading = np.array([leaders(singles(model, value)) for value in grid])
     for row in np.flatnonzero((leading != leading[0]).any(axis=(0, 2))).tolist():
         for point, below, above in _changes(leading[:, row]):
-            alone, start = model.alone(row), grid[point - 1]
+            alone, start = partial(singles, model.alone(row)), grid[point - 1]
             # A third category may lead briefly between the two.
             for _ in model.study.categories:
-                start = _end_of_lead(alone, name, below, start, grid[point])
+                start = _end_of_lead(alone, below, start, grid[point])
                 beyond = min(start + 1e-6 * (high - low), grid[point])
-                successor = leaders(_singles_at(alone, name, beyond))[0]
+                successor = leaders(alone(beyond))[0]
                 if (successor & (above | below)).any():
                     break
                 yield start, row, below, successor
@@ -96,15 +104,13 @@ def _searched(model: Model, name: str) -> Iterator[Turn]:
             yield start, row, below, above
 
 
-def _singles_at(model: Model, name: str, value: float) -> Matrix:
-    return model.singles(model.values.updated({name: value}))
-
-
-def _end_of_lead(alone: Model, name: str, leader: Leaders, low: float, high: float) -> float:
+def _end_of_lead(
+    singles_at: Callable[[float], Matrix], leader: Leaders, low: float, high: float
+) -> float:
     """False position, in its Illinois form. scipy's root finders would cost a visitor 46 MiB."""
 
     def lead(value: float) -> float:
-        singles = _singles_at(alone, name, value)[0]
+        singles = singles_at(value)[0]
         return singles[leader].max() - singles[~leader].max()
 
     old, new, tolerance = (low, lead(low)), (high, lead(high)), 1e-9 * (high - low)

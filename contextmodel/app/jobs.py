@@ -23,11 +23,12 @@ class Task:
     key: object
     work: Callable[[Report], Any]
     then: Callable[[Any], None] | None = None  # takes the result, in place of keeping it
+    lasting: bool = False  # it is of the moment that it was asked for, and outlasts later changes
 
 
 @dataclass
 class Job:
-    key: object
+    task: Task
     running: Future[None] | None = None
     fraction: float = 0.0
     result: Any = None
@@ -39,12 +40,12 @@ class _Cancelled(Exception):
     pass
 
 
-def explain(error: Exception) -> str:
+def explain(error: Exception, failed: str = "That failed, and nothing was changed.") -> str:
     """An error as the user is told it. One that we did not foresee is logged in full too."""
     if isinstance(error, InputError):
         return str(error)
     logging.getLogger("contextmodel").error("Unexpected error", exc_info=error)
-    return f"That failed, and nothing was changed. {type(error).__name__}: {error}"
+    return f"{failed} {type(error).__name__}: {error}"
 
 
 class Jobs:
@@ -60,18 +61,19 @@ class Jobs:
         return {name: job for name, job in self.by_name.items() if job.running}
 
     def start(self, name: str, task: Task) -> None:
-        if (job := self.running().get(name)) and job.key == task.key:
+        if (job := self.running().get(name)) and job.task.key == task.key:
             return
         self.cancel(name)
-        job = self.by_name[name] = Job(task.key)
-        job.running = _THREADS.submit(self._run, job, task)
+        job = self.by_name[name] = Job(task)
+        job.running = _THREADS.submit(self._run, job)
+        job.running.add_done_callback(Future.result)  # logs what would otherwise go unseen
 
     def cancel(self, name: str) -> None:
         if job := self.running().get(name):
             job.cancelled, job.running = True, None
 
-    def _run(self, job: Job, task: Task) -> None:
-        told = time.monotonic()
+    def _run(self, job: Job) -> None:
+        task, told = job.task, time.monotonic()
 
         def report(done: int, total: int) -> None:
             nonlocal told

@@ -1,35 +1,43 @@
-"""A served study, a model and its values, as the query of an address."""
+"""A served study and its setting, as the query of an address."""
 
-from urllib.parse import parse_qsl, urlencode
+from dataclasses import replace
+from urllib.parse import parse_qs, urlencode
 
-from contextmodel.app.session import Shelf
-from contextmodel.app.state import Setting, usual_locks
+from contextmodel.app.setting import Setting
+from contextmodel.app.shelf import Shelf
 from contextmodel.models.files import build_model, describe_model
 
 # These belong to the server or the page, and say nothing about the model.
 _NOT_OURS = ("token", "theme", "tab")
 
 
-def to_query(setting: Setting) -> str:
-    settings = describe_model(setting.model)
-    kind, params = settings.pop("kind"), settings.pop("params")
+def to_query(source: str, setting: Setting) -> str:
+    options = describe_model(setting.model)
+    kind, params = options.pop("kind"), options.pop("params")
+    loss = {"loss": setting.loss} if setting.loss else {}
     # The model comes last, so that an address cut short is seen to be damaged.
-    return urlencode({"study": setting.source, **settings, **params, "model": kind}, safe=":")
+    fields = {"study": source, **options, **params, **setting.marks, **loss, "model": kind}
+    return urlencode(fields, doseq=True, safe=":")
 
 
-def from_query(query: str, shelf: Shelf, default: str) -> Setting:
-    """Raises ValueError if the query is damaged. It can name only a study on the shelf."""
-    pairs = parse_qsl(query, keep_blank_values=True, max_num_fields=5000)
-    fields = {name: value for name, value in pairs if name not in _NOT_OURS}
-    source = fields.pop("study", default)
-    opening = shelf.get(source)
-    if not fields:
-        return Setting.opened(source, opening)
-    kind = fields.pop("model", None)
+def from_query(query: str, shelf: Shelf) -> tuple[str, Setting] | None:
+    """The study and setting, if it names any. Raises ValueError if the query is damaged."""
+    lists = parse_qs(query, keep_blank_values=True, max_num_fields=5000)
+    lists = {name: values for name, values in lists.items() if name not in _NOT_OURS}
+    if not lists:
+        return None
+    source = lists.pop("study", [shelf.first])[-1]
+    setting = shelf.get(source)
+    if not lists:
+        return source, setting
+    marks = {name: lists.pop(name, []) for name in setting.marks}
+    fields = {name: values[-1] for name, values in lists.items()}
+    kind, loss = fields.pop("model", ""), fields.pop("loss", None)
     params = {name: float(text) for name, text in fields.items() if _is_parameter(name)}
     options = {name: _option(text) for name, text in fields.items() if name not in params}
-    model = build_model(opening.study, {"kind": kind, **options, "params": params})
-    return Setting(source, opening, model, usual_locks(model))
+    model = build_model(setting.study, {"kind": kind, **options, "params": params})
+    linked = replace(setting, choice=kind, models={kind: model}, loss=loss)
+    return source, linked.with_marks(marks)
 
 
 def _is_parameter(name: str) -> bool:

@@ -1,11 +1,12 @@
 """One ipywidgets slider for each parameter that a model declares."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import ipywidgets
 
+from contextmodel.app.state import State
 from contextmodel.models.model import Model
 
 # Past either size a model cannot be run and drawn ten times a second.
@@ -19,58 +20,91 @@ def is_live(model: Model) -> bool:
     return cells <= _MOST_LIVE_CELLS and gaps <= _MOST_LIVE_GAPS
 
 
+class Slider(ipywidgets.FloatSlider):
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        # A view rounds what it is shown to its step, and sends that back. sliders.js stops that,
+        # but a slider in a user's own layout can be drawn before the script has loaded.
+        if abs(sync_data.get("value", math.inf) - self.value) > 0.501 * self.step:
+            super().set_state(sync_data)
+
+
 class Sliders:
-    def __init__(self, on_move: Callable[[str, float], None]) -> None:
-        self.by_name: dict[str, ipywidgets.FloatSlider] = {}
-        self._on_move, self._showing = on_move, False
+    """A parameter keeps its slider, whose range and value follow the state."""
+
+    def __init__(self, state: State, on_move: Callable[[str, float], None]) -> None:
+        self.by_name: dict[str, Slider] = {}
+        self.spans: dict[str, tuple[float, float]] = {}  # of the present parameters
+        self._state, self._on_move = state, on_move
         self._shared = {"layout": ipywidgets.Layout(), "style": ipywidgets.SliderStyle()}
-        self._built_for: object = None
+        self._told: dict[str, float] = {}  # each slider's value, as far as we know it
+        self._lent: set[str] = set()
+        self._arranged_for: object = None
 
-    def show(self, model: Model, names: Sequence[str]) -> None:
-        """Make the sliders say what the model does, building them anew only if they cannot."""
-        values, declared = model.values, [model.declaration[name] for name in names]
-        wanted = [(p.name, p.span, bool(p.inert)) for p in declared], is_live(model)
-        if wanted != self._built_for or any(
-            not slider.min <= values[name] <= slider.max for name, slider in self.by_name.items()
-        ):
-            self._close_sliders()
-            self.by_name = {name: self._build(model, name) for name in names}
-            self._built_for = wanted
-        self._showing = True
-        try:
-            for name, slider in self.by_name.items():
-                if not math.isclose(slider.value, values[name], rel_tol=1e-14):
-                    slider.value = values[name]
-        finally:
-            self._showing = False
+    def lend(self) -> dict[str, Slider]:
+        """The present sliders. Links may now depend on them, so they outlive their parameters."""
+        self._lent.update(self.spans)
+        return {name: self.by_name[name] for name in self.spans}
 
-    def _build(self, model: Model, name: str) -> ipywidgets.FloatSlider:
-        parameter, value = model.declaration[name], float(model.values[name])
-        low, high = parameter.span_with(value)
-        slider = ipywidgets.FloatSlider(
-            value,
-            min=low,
-            max=high,
-            step=10.0 ** math.floor(math.log10(high - low) - 1.69),
-            description=name,
-            readout_format=".3f" if 0.2 <= high - low <= 50 else ".3g",
-            continuous_update=is_live(model),
-            disabled=bool(parameter.inert),
-            **self._shared,
-        )
-        slider.observe(self._moved, "value")
-        return slider
+    def resend(self) -> None:
+        """Put right the sliders that the page rounded before its script had loaded."""
+        for name in self._lent:
+            self.by_name[name].send_state("value")
+
+    def arrange(self) -> None:
+        """Give each parameter a slider and a range. A range never shrinks under a drag."""
+        model = self._state.model
+        kept = self.spans if self._state.gesture and self._arranged_for is model.declaration else {}
+        self.spans, self._arranged_for = {}, model.declaration
+        for parameter, value in zip(model.declaration, model.values.vector.tolist(), strict=True):
+            name = parameter.name
+            low, high = kept.get(name, parameter.span)
+            self.spans[name] = (low, high) if low <= value <= high else parameter.span_with(value)
+            if name not in self.by_name:
+                self._told[name] = value
+                slider = Slider(value, description=name, **self._traits(name), **self._shared)
+                slider.observe(self._moved, "value")
+                self.by_name[name] = slider
+
+    def _traits(self, name: str) -> dict[str, Any]:
+        model, (low, high) = self._state.model, self.spans[name]
+        return {
+            "min": low,
+            "max": high,
+            "step": 10.0 ** math.floor(math.log10(high - low) - 1.69),
+            "readout_format": ".3f" if 0.2 <= high - low <= 50 else ".3g",
+            "continuous_update": is_live(model),
+            "disabled": bool(model.declaration[name].inert),
+        }
+
+    def show(self, name: str) -> None:
+        """Make one slider say what the state does. This runs whatever a user has linked to it."""
+        if (slider := self.by_name.get(name)) is None:
+            return
+        if name not in self.spans:
+            slider.disabled = True
+            if name not in self._lent:
+                del self._told[name]
+                self.by_name.pop(name).close()
+            return
+        value = float(self._state.model.values[name])
+        if not slider.min <= value <= slider.max:
+            # Widened first, as a slider clips its value to its range.
+            slider.min, slider.max = min(slider.min, value), max(slider.max, value)
+        if not math.isclose(self._told[name], value, rel_tol=1e-14):
+            self._told[name] = slider.value = value
+        if name in self.spans:  # an observer may have changed the model
+            for trait, wanted in self._traits(name).items():
+                if getattr(slider, trait) != wanted:
+                    setattr(slider, trait, wanted)
 
     def _moved(self, change: Any) -> None:
-        if not self._showing:
-            # The browser's arithmetic makes 0.36 of a step 0.36000000000000004.
-            self._on_move(change.owner.description, float(f"{change.new:.15g}"))
-
-    def _close_sliders(self) -> None:
-        for slider in self.by_name.values():
-            slider.close()
+        name = change.owner.description
+        if change.new != self._told[name]:
+            self._told[name] = change.new
+            if name in self.spans:
+                # The browser's arithmetic makes 0.36 of a step 0.36000000000000004.
+                self._on_move(name, float(f"{change.new:.15g}"))
 
     def close(self) -> None:
-        self._close_sliders()
-        for widget in self._shared.values():
+        for widget in (*self.by_name.values(), *self._shared.values()):
             widget.close()

@@ -1,64 +1,42 @@
-"""What the app is showing: a study, a model on it, and how they came to be so. No widgets."""
+"""What the app is showing, and how it came to be so. Every change of work goes through `change`."""
 
 from collections import deque
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count
 
-import numpy as np
-
-from contextmodel.analysis.space import free_names
+from contextmodel.analysis.losses import choose_loss, possible_losses
+from contextmodel.app.setting import Setting
+from contextmodel.app.shelf import Shelf
 from contextmodel.models import scoring
 from contextmodel.models.model import Model
-from contextmodel.studies.design import Matrix
 from contextmodel.studies.study import Study
 
-_TRACE_LENGTH, _UNDO_DEPTH = 150, 20
+_TRACE_LENGTH, _UNDO_DEPTH = 150, 200
 
 
-@dataclass(frozen=True)
-class Setting:
-    """Everything that Undo brings back."""
+@dataclass(frozen=True, eq=False)
+class Work:
+    """Everything that Undo brings back: each study's setting, by its entry in the picker."""
 
-    source: str  # the study's entry in the picker
-    opening: Model  # the study with its own responses, model and values
-    model: Model  # what the sliders say, against the responses being shown
-    locked: frozenset[str]
-    whose: str = "study"  # or "mine", or "class"
-    rival: str = ""  # the model's entry in the picker, if it is a rival
-    loss: str | None = None
-
-    @classmethod
-    def opened(cls, source: str, model: Model) -> "Setting":
-        return cls(source, model, model, usual_locks(model))
-
-    @cached_property
-    def grid(self) -> Matrix:
-        return self.model.grid()
-
-    @cached_property
-    def score(self) -> scoring.Score | None:
-        study = self.model.study
-        if study.answers is None:
-            return None
-        expected = scoring.expected(self.grid, study.observed)
-        return scoring.score([(expected, study.observed)], study.simulated)
+    source: str
+    settings: Mapping[str, Setting]
 
     @property
-    def free(self) -> list[str]:
-        """The unlocked parameters. The last unlocked share of a set is fixed by the others."""
-        declaration = self.model.declaration
-        names = free_names(self.model, [n for n in declaration.names if n not in self.locked])
-        groups = [declaration[name].group for name in names]
-        return [
-            name
-            for name, group in zip(names, groups, strict=True)
-            if not declaration[name].sums_to_one or groups.count(group) > 1
-        ]
+    def setting(self) -> Setting:
+        return self.settings[self.source]
+
+    def same_as(self, other: "Work") -> bool:
+        if (self.source, self.settings.keys()) != (other.source, other.settings.keys()):
+            return False
+        pairs = ((setting, other.settings[source]) for source, setting in self.settings.items())
+        return all(mine is theirs or mine.same_as(theirs) for mine, theirs in pairs)
 
 
-def usual_locks(model: Model) -> frozenset[str]:
-    return frozenset(parameter.name for parameter in model.declaration if not parameter.free)
+@dataclass(frozen=True, eq=False)
+class Step:
+    label: str  # as in "Undo the ..."
+    work: Work
 
 
 @dataclass(frozen=True)
@@ -68,51 +46,130 @@ class Visit:
     number: int
     r: float
     model: Model
-    rival: str
+    choice: str
 
 
-@dataclass
 class State:
-    setting: Setting
-    selected: tuple[int, int] = (0, 0)
-    trace: deque[Visit] = field(default_factory=lambda: deque(maxlen=_TRACE_LENGTH))
-    undo: deque[tuple[str, Setting]] = field(default_factory=lambda: deque(maxlen=_UNDO_DEPTH))
+    """`model`, `grid` and `score` are of the present setting, against the responses on show."""
 
-    def __post_init__(self) -> None:
-        self._select_first()
-        self._record()
+    def __init__(self, shelf: Shelf, source: str, setting: Setting) -> None:
+        self.shelf = shelf
+        self.past: deque[Step] = deque(maxlen=_UNDO_DEPTH)
+        self.future: list[Step] = []
+        self.trace: deque[Visit] = deque(maxlen=_TRACE_LENGTH)
+        self.gesture: object = None  # while it lasts, changes that name it are one step
+        self._show(Work(source, {source: setting}), "study", setting.study)
 
     @property
-    def model(self) -> Model:
-        return self.setting.model
+    def setting(self) -> Setting:
+        return self.work.setting
+
+    @property
+    def source(self) -> str:
+        return self.work.source
 
     @property
     def study(self) -> Study:
-        """With the responses being shown."""
-        return self.setting.model.study
+        return self.model.study
 
-    def show(self, setting: Setting, undo_as: str = "") -> None:
-        """Move to a setting. If its model cannot be run, this raises and nothing has changed."""
-        setting.score, setting.grid  # noqa: B018
-        before, self.setting = self.setting, setting
-        if undo_as:
-            self.undo.append((undo_as, before))
-        was, now = before.model.study, setting.model.study
-        if now is not was:
-            self.trace.clear()
-            if (now.items, now.columns) != (was.items, was.columns):
-                self._select_first()
+    @property
+    def loss(self) -> str | None:
+        """The loss that was chosen, if these responses allow it; or else their usual one."""
+        if self.study.answers is None:
+            return None
+        chosen = self.setting.loss
+        return choose_loss(self.study, chosen if chosen in possible_losses(self.study) else None)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the study was edited or uploaded here."""
+        return self.source not in self.shelf.titles
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """The study picker's entries, no two under one name."""
+        own = {source: setting.study.title for source, setting in self.work.settings.items()}
+        titles: dict[str, str] = {}
+        for source, title in (self.shelf.titles | own).items():
+            names = (f"{title} ({number})" if number > 1 else title for number in count(1))
+            titles[source] = next(name for name in names if name not in titles.values())
+        return titles
+
+    def setting_of(self, source: str) -> Setting:
+        return self.work.settings.get(source) or self.shelf.get(source)
+
+    def new_source(self) -> str:
+        """An entry that no study has had, as far back as Undo goes."""
+        works = [self.work, *(step.work for step in (*self.past, *self.future))]
+        taken = {source for work in works for source in work.settings}
+        return next(name for number in count(1) if (name := f"own-{number}") not in taken)
+
+    def change(
+        self, label: str, setting: Setting, source: str = "", gesture: object = None
+    ) -> None:
+        source = source or self.source
+        self.change_work(label, Work(source, {**self.work.settings, source: setting}), gesture)
+
+    def change_work(self, label: str, work: Work, gesture: object = None) -> None:
+        """One step for Undo. If its model cannot be run, this raises and nothing has changed."""
+        before = self.work
+        if work.same_as(before):
+            return
+        self.go_to(work)
+        if gesture is None or gesture != self.gesture:
+            self.past.append(Step(label, before))
+        self.gesture = gesture
+        if self.past[-1].work.same_as(work):  # a drag that came back to where it began
+            self.past.pop()
+            self.gesture = None
+        # Looking at a cell must not cost the way back to what was undone.
+        if label != "selection":
+            self.future.clear()
+
+    def undo(self) -> None:
+        self._travel(self.past, self.future)
+
+    def redo(self) -> None:
+        self._travel(self.future, self.past)
+
+    def _travel(self, ahead: deque[Step] | list[Step], behind: deque[Step] | list[Step]) -> None:
+        if ahead:
+            left = self.work
+            self.go_to(ahead[-1].work)
+            behind.append(Step(ahead.pop().label, left))
+            self.gesture = None
+
+    def go_to(self, work: Work) -> None:
+        """Show some work, without making a step of it."""
+        if work.setting.study is self.setting.study:
+            self._show(work, self.whose, self.study)
+        else:
+            self._show(work, "study", work.setting.study)
+
+    def show_responses(self, whose: str, study: Study) -> None:
+        """Whose responses are shown, and how many have arrived, is no part of Undo."""
+        self._show(self.work, whose, study)
+
+    def _show(self, work: Work, whose: str, study: Study) -> None:
+        model = work.setting.model
+        model = model if study is model.study else model.against(study)
+        grid, score = model.grid(), None
+        if study.answers:
+            expected = scoring.expected(grid, study.observed)
+            score = scoring.score([(expected, study.observed)], study.simulated)
+        self.work, self.whose, self.model, self.grid, self.score = work, whose, model, grid, score
         self._record()
 
-    def change(self, undo_as: str = "", **changes: Any) -> None:
-        self.show(replace(self.setting, **changes), undo_as)
-
-    def _select_first(self) -> None:
-        singles = self.setting.grid[0, : len(self.study.categories)]
-        self.selected = 0, int(np.nan_to_num(singles).argmax())
-
     def _record(self) -> None:
-        score, last = self.setting.score, self.trace[-1] if self.trace else None
-        if score and not (last and last.model is self.model):
+        if self.trace and self.trace[-1].model.study is not self.study:
+            self.trace.clear()
+        last = self.trace[-1] if self.trace else None
+        if self.score and not (last and same_numbers(last.model, self.model)):
             number = last.number + 1 if last else 0
-            self.trace.append(Visit(number, score.r, self.model, self.setting.rival))
+            self.trace.append(Visit(number, self.score.r, self.model, self.setting.choice))
+
+
+def same_numbers(first: Model, second: Model) -> bool:
+    """Whether two models are one theory, on one study, at one setting."""
+    one_theory = first.study is second.study and first.declaration is second.declaration
+    return one_theory and first.values.vector.tolist() == second.values.vector.tolist()

@@ -3,7 +3,8 @@
 import inspect
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ KINDS: dict[str, type[Model]] = {
     str(model.kind): model for model in (ContextModel, FrequencyModel, GCM, PrototypeModel)
 }
 OWN = "own"
+_signature = lru_cache(64)(inspect.signature)  # the app asks at every move
 
 Rival = Model | type[Model]
 Rivals = Sequence[Rival] | Mapping[str, Rival]
@@ -60,8 +62,24 @@ def build_model(
         raise StudyError(f"The settings of the model: {error}") from error
 
 
+def build_known(study: Study, settings: Mapping[str, Any], known: Iterable[Rival]) -> Model:
+    """As much of a saved model as can be built. A note on the study says what could not."""
+    settings, notes = dict(settings), list(study.notes)
+    if unsaved := settings.pop("unsaved", None):
+        notes += [f"The file does not hold its model's {listing(unsaved)}, so this is the default."]
+    model_class = None
+    if settings.get("kind") == OWN:
+        classes = (type(one) if isinstance(one, Model) else one for one in known)
+        name = settings.get("class")
+        model_class = next((c for c in classes if c.__name__ == name and not c.kind), None)
+        if model_class is None:
+            notes += [f"The model {name} is not defined here, so a built-in one is shown."]
+            settings = {}
+    return build_model(study.changed(notes=tuple(notes)), settings, model_class)
+
+
 def option_defaults(model_class: type[Model]) -> dict[str, Any]:
-    arguments = inspect.signature(model_class.__init__).parameters.values()
+    arguments = _signature(model_class.__init__).parameters.values()
     own = {arg.name: arg.default for arg in arguments if arg.default is not arg.empty}
     passes_on = any(arg.kind is arg.VAR_KEYWORD for arg in arguments)
     return option_defaults(model_class.__mro__[1]) | own if passes_on else own

@@ -1,7 +1,7 @@
 """A model's parameters: what it declares, and their present values."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any
@@ -101,6 +101,11 @@ class Declaration:
             chosen.update(self.groups[name] if name in self.groups else [self.place(name)])
         return [self.names[place] for place in sorted(chosen)]
 
+    def can_move(self, names: Collection[str], held: Collection[str]) -> bool:
+        """A share of 1 can move only if another of its set is left to make up the difference."""
+        sets = {self[name].group for name in names if self[name].sums_to_one}
+        return all(set(self.expand(group)) - {*names, *held} for group in sets)
+
     def defaults(self) -> "Values":
         return Values(self, np.array([parameter.value for parameter in self], float))
 
@@ -122,26 +127,38 @@ class Values:
     def to_dict(self) -> dict[str, float]:
         return dict(zip(self.declaration.names, self.vector.tolist(), strict=True))
 
-    def updated(self, changes: Mapping[str, float]) -> "Values":
-        """These values with some changed. The rest of a sum-to-1 set rescales in proportion."""
+    def most(self, name: str, held: Collection[str]) -> float:
+        """How high a parameter can go. A share has what the held ones of its set leave it."""
+        parameter = self.declaration[name]
+        if not parameter.sums_to_one:
+            return parameter.high
+        others = [n for n in self.declaration.expand(parameter.group) if n in held and n != name]
+        return max(0.0, 1 - sum(float(self[other]) for other in others))
+
+    def updated(self, changes: Mapping[str, float], held: Collection[str] = ()) -> "Values":
+        """These values with some changed. The rest of a sum-to-1 set rescales, unless `held`."""
         declaration, vector = self.declaration, self.vector.copy()
-        changed = np.zeros(len(vector), bool)
-        sets = set()
+        fixed = np.zeros(len(vector), bool)
+        fixed[[declaration.place(name) for name in held]] = True
+        sets: set[str] = set()
         for name, value in changes.items():
             place = declaration.place(name)
             parameter = declaration.parameters[place]
-            finite = isinstance(value, Real) and math.isfinite(value)
-            if not (finite and parameter.low <= value <= parameter.high):
+            if not isinstance(value, Real):
+                raise InputError(f"{name} must be a number, and {value!r} is not one.")
+            if not (math.isfinite(value) and parameter.low <= value <= parameter.high):
                 raise InputError(f"{name} cannot be {value}. It runs from {parameter.range}.")
-            vector[place], changed[place] = value, True
+            vector[place], fixed[place] = value, True
             if parameter.sums_to_one:
                 sets.add(parameter.group)
         for group in sets:
             members = declaration.groups[group]
-            others, total = members[~changed[members]], vector[members[changed[members]]].sum()
+            others, total = members[~fixed[members]], vector[members[fixed[members]]].sum()
             if total > 1 + _SUM_TOLERANCE or (not len(others) and total < 1 - _SUM_TOLERANCE):
+                locked = [n for n in declaration.expand(group) if n in held and n not in changes]
                 raise InputError(
-                    f"The {group} values must sum to 1, and these sum to {total:.10g}."
+                    f"The {group} values must sum to 1, and these sum to {total:.10g}"
+                    + (f" while {listing(locked)} cannot move." if locked else ".")
                 )
             if len(others):
                 shares = vector[others] if vector[others].any() else np.ones(len(others))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,7 @@ DARK = {
 _ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "<>&$#"}
 
 
+@lru_cache(4096)
 def plain(text: str, most: int = 60) -> str:
     """Users' text as plotly must get it to show it as typed, and not as markup or mathematics."""
     return (text if len(text) <= most else f"{text[: most - 1]}…").translate(_ENTITIES)

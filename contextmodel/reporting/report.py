@@ -10,7 +10,7 @@ import pandas as pd
 
 from contextmodel.analysis.bootstrap import bootstrap
 from contextmodel.analysis.fitting import fit
-from contextmodel.analysis.landscape import landscape, usual_axes
+from contextmodel.analysis.landscape import landscape, possible_axes
 from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.analysis.tipping import tipping_points
@@ -60,7 +60,7 @@ def render_report(
         "validation": partial(cross_validate, model, n_jobs=n_jobs, **settings),
         "bootstrap": partial(bootstrap, model, n_jobs=n_jobs, **settings),
     }
-    if axes := usual_axes(model):
+    if axes := next(possible_axes(model), None):
         steps["landscape"] = partial(landscape, model, *axes)
     results: dict[str, Any] = dict.fromkeys([*steps, "landscape"])
     missing = {}

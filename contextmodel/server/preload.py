@@ -3,7 +3,7 @@
 import gc
 from importlib import import_module
 
-from contextmodel.app.widget import TEMPLATES
+from contextmodel.app.drawing import TEMPLATES
 from contextmodel.server.visitor import do_without_extras
 
 do_without_extras()

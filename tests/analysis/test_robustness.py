@@ -213,3 +213,17 @@ def test_a_model_of_names_can_be_compared_on_measurements(kind):
     result = cm.compare(kind(cm.load_study("rectangles")), starts=1)
     assert kind.title in result.table.index
     assert list(result.verdicts) == ["Exemplars or prototypes?"]
+
+
+def test_a_held_share_stays_put_in_tipping_points_and_the_landscape(diseases):
+    model = cm.GCM(diseases.study)
+    points = cm.tipping_points(model, "attention[D2]", held="attention[D1]")
+    assert len(points)
+    for point in points.itertuples():
+        for side, shift in ((point.below, -1e-6), (point.above, 1e-6)):
+            shares = {"attention[D1]": 1 / 3, "attention[D2]": point.value + shift}
+            assert model.with_params(shares).designations()[point.item] == side
+    heights = cm.landscape(model, "c", "attention[D2]", steps=3, held="attention[D1]").table
+    there = {"c": heights.columns[1], "attention[D1]": 1 / 3, "attention[D2]": 0.5}
+    assert heights.iloc[1, 1] == model.with_params(there).score().r
+    assert heights.iloc[2].isna().all()

@@ -4,7 +4,7 @@ import html
 import re
 
 import contextmodel as cm
-from tests.browser.harness import wait_until
+from contextmodel.models.files import option_defaults
 
 
 class Driver:
@@ -18,12 +18,12 @@ class Driver:
         return self.wait()
 
     def wait(self):
-        def idle():
-            with self.app._lock:
-                return not self.session.jobs.running()
-
-        wait_until(idle, 60)
-        return self
+        while True:
+            with self.app._laboratory.lock:
+                running = [job.running for job in self.session.jobs.running().values()]
+            if not running:
+                return self
+            running[0].result(60)
 
     @property
     def model(self):
@@ -38,8 +38,31 @@ class Driver:
         words = re.sub(r"<[^>]*>", " ", re.sub(r"data-figure='[^']*'", "", self.app.panel))
         return " ".join(html.unescape(words).split())
 
+    @property
+    def setting(self):
+        """All that a person has set on the study on show."""
+        state, model = self.session.state, self.model
+        row, column = state.setting.selected
+        return {
+            "model": (type(model), option_defaults(type(model)) | model.options),
+            "params": self.app.params,
+            "locked": state.setting.locked,
+            "loss": state.loss,
+            "selected": (model.study.items[row], model.study.columns[column]),
+        }
+
+    def drag(self, name, *values):
+        for value in values:
+            self.slider(name).value = value
+        return self("settle")
+
+    def reloaded(self, reloaded=True):
+        """A new dashboard, handed what this one asked the browser to keep."""
+        kept = {part: getattr(self.app, f"kept_{part}") for part in ("now", "rest", "studies")}
+        return Driver()("restore", kept, reloaded)
+
     def slider(self, name):
-        return next(slider for slider in self.app.children if slider.description == name)
+        return self.app.sliders[name]
 
     def upload(self, what, **files):
         for number, (name, content) in enumerate(files.items()):

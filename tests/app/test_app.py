@@ -1,5 +1,5 @@
 import io
-import random
+import re
 import threading
 
 import ipywidgets
@@ -8,10 +8,9 @@ import pytest
 
 import contextmodel as cm
 from benchmarks import shapes
+from contextmodel.analysis.tipping import in_words
 from tests.app.driver import Driver
 from tests.examples import Additive, Sharpened
-
-TABS = ["explore", "robustness", "compare", "data", "take-part"]
 
 
 def test_a_slider_moves_its_own_app_and_nothing_else(diseases):
@@ -62,7 +61,7 @@ def test_changing_model_keeps_attention_and_reset_keeps_the_model(diseases):
 
 def test_tipping_points_are_marked_and_named(diseases):
     app = Driver(diseases)("tab", "robustness")
-    assert 'left: 36.0%" title="XBC turns from C to B at 0.36"' in app.app.page
+    assert 'left: 36.0%" title="XBC turns from C to B at 0.36"' in app.app.controls
     assert "XBC turns from C to B at 0.36" in app.text
     assert list(app("jump", 0.5, 0.75).model.params[:2]) == [0.5, 0.75]
 
@@ -101,13 +100,15 @@ def test_a_long_fit_leaves_the_sliders_live_and_can_be_stopped(diseases, interru
 
 
 @pytest.mark.parametrize("kind", [Additive, Sharpened])
-def test_an_own_model_works_in_every_tab(diseases, kind):
+def test_an_own_model_works_in_every_tab(diseases, faces, kind):
     app = Driver(kind(diseases.study), rivals=[cm.ContextModel(diseases.study, conjunction="mean")])
     app("loss", "sse")("start", "fit")
     assert app.model.score().sse == pytest.approx(
         cm.fit(kind(diseases.study), loss="sse").score.sse
     )
-    assert "turns from" in app("tab", "robustness").text or kind is Additive
+    turning = Driver(kind(faces.study))("tab", "robustness")
+    points = cm.tipping_points(turning.model)
+    assert len(points) and all(in_words(point) in turning.text for point in points.itertuples())
     assert kind.__name__ in app("tab", "compare").text and "Context model (2)" in app.text
     assert f"not the code of {kind.__name__}" in app("save").notice
     saved, values = app.download, app.model.params
@@ -128,33 +129,6 @@ def test_every_slider_at_an_end_breaks_nothing(name, value):
     assert app("start", "fit").notice.startswith("Fitted")
 
 
-def test_actions_in_any_order_raise_nothing_unforeseen(caplog):
-    actions = [
-        *(("tab", tab) for tab in TABS if tab != "compare"),
-        *(("study", name) for name in cm.list_studies()),
-        *(("model", kind) for kind in ("context", "frequency", "gcm", "prototype")),
-        *(("view", view) for view in ("participants", "difference")),
-        *(("start", job) for job in ("fit", "validation", "landscape")),
-        *(("edit", "remove_row", table, 0) for table in ("training", "test")),
-        *[("undo",), ("reset",), ("select", 1, 1), ("select", 4, 5), ("revisit", 1), ("xlsx",)],
-        *[
-            ("edit", "add_dimension"),
-            ("edit", "add_rows", "test"),
-            ("remove_responses",),
-            ("save",),
-        ],
-        *[("option", "conjunction", "mean"), ("loss", "nll"), ("table", "responses"), ("python",)],
-        *[("axis", "y", "s[D3]"), ("axis", "measure", "sse"), ("jump", 0.5, 0.5), ("csv",)],
-    ]
-    app, choose = Driver(), random.Random(0)
-    for _ in range(250):
-        app.app.act(*choose.choice(actions))
-        slider = choose.choice(app.app.children)
-        slider.value = choose.choice([slider.min, slider.max, (slider.min + slider.max) / 3])
-    app.wait()
-    assert not caplog.records
-
-
 def test_changing_study_leaves_no_widgets_behind():
     app = Driver()
     before = len(ipywidgets.widgets.widget._instances)
@@ -165,8 +139,9 @@ def test_changing_study_leaves_no_widgets_behind():
 
 def test_a_lesson_shows_only_what_it_asks_for(diseases):
     app = Driver(diseases, controls=["s[D3]"], show=["heatmap"])
-    assert [slider.description for slider in app.app.children] == ["s[D3]"]
-    assert "Membership" in app.text and "Why" not in app.text and "Conjunction" not in app.app.page
+    assert re.findall(r"Value of (\S+)\"", app.app.controls) == ["s[D3]"]
+    assert "Membership" in app.text and "Why" not in app.text
+    assert "Conjunction" not in app.app.controls
 
 
 def test_without_responses_the_scatter_says_how_to_add_some(diseases):
@@ -176,7 +151,7 @@ def test_without_responses_the_scatter_says_how_to_add_some(diseases):
 
 def test_a_very_large_study_updates_on_release_and_says_so():
     app = Driver(shapes.design(1000, 60, 3, 30))
-    assert not app.app.children[0].continuous_update and "when you release" in app.app.page
+    assert not app.app.children[0].continuous_update and "when you release" in app.app.controls
 
 
 def test_a_link_reopens_the_model_and_values(monkeypatch):

@@ -32,8 +32,7 @@ def value_box(page, parameter):
 def click_middle(locator):
     """Plotly lays a sheet of its own over what it draws."""
     locator.scroll_into_view_if_needed()
-    box = locator.bounding_box()
-    place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    place = middle(locator)
     locator.page.mouse.move(*place)
     locator.page.wait_for_timeout(120)
     locator.page.mouse.click(*place)
@@ -63,3 +62,23 @@ def rate(page, screens, keys=("End", "Home", "Space", "ArrowLeft", "ArrowRight",
         for slider, key in zip(page.locator(f"{SCREEN} input").all(), keys, strict=True):
             slider.press(key)
         page.locator(f"{SCREEN} .cm-next button").press("Enter")
+
+
+def swipe(page, start, *moves):
+    """A finger, from `start` on by each (x, y) of `moves`."""
+    device, (x, y) = page.context.new_cdp_session(page), start
+
+    def touch(kind, *points):
+        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": list(points)})
+        page.wait_for_timeout(25)
+
+    touch("touchStart", {"x": x, "y": y})
+    for right, down in moves:
+        x, y = x + right, y + down
+        touch("touchMove", {"x": x, "y": y})
+    touch("touchEnd")
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

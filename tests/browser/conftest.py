@@ -27,7 +27,7 @@ def visit(browser):
     """Opens pages, and fails the test if any logs an error or asks another host for anything."""
     contexts, faults = [], []
 
-    def visit(url, ready=DRAWN, allow_errors=False, **settings):
+    def visit(url, ready=DRAWN, allow_errors=False, before="", **settings):
         contexts.append(
             browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | settings)
         )
@@ -44,6 +44,7 @@ def visit(browser):
                 "console", lambda message: message.type == "error" and faults.append(message.text)
             )
             page.on("pageerror", lambda error: faults.append(error.stack or error.message))
+        page.add_init_script(before)
         page.goto(url)
         page.wait_for_selector(ready)
         return page
@@ -52,4 +53,4 @@ def visit(browser):
     found = list(faults)
     for context in contexts:
         context.close()
-    assert not found
+    assert not found, "\n".join(found)

@@ -31,7 +31,7 @@ def test_under_voila_with_no_kernel_left_and_no_file_served(visit, diseases, com
         page = visit(server.url)
         explore_a_little(page, diseases)
         page.reload()
-        shows(page, diseases)
+        shows(page, cm.load_model("five-four-faces"))
         wait_until(lambda: len(server.kernels()) == 1, 10)
         for path in (
             "README.md",
@@ -66,7 +66,7 @@ def test_under_jupyterlab_where_a_reload_keeps_the_state(visit, diseases):
         page.reload()
         page.wait_for_selector(DRAWN)
         shows(page, moved)
-        expect(value_box(page, "s[nose_length]")).to_have_text("0.150")
+        expect(value_box(page, "s[nose_length]")).to_have_value("0.150")
 
 
 def test_showing_a_value_never_rounds_it(visit, dashboard, diseases):
@@ -86,14 +86,14 @@ def test_showing_a_value_never_rounds_it(visit, dashboard, diseases):
     assert f"={float(fitted.params['s[D2]'])!r}&" in link
     shows(visit(link), fitted)
     button(page, "Undo").click()
-    expect(value_box(page, "s[D1]")).to_have_text("0.365")
+    expect(value_box(page, "s[D1]")).to_have_value("0.365")
 
 
 def test_a_drag_tears_no_frame_and_ends_as_plotly_would_draw_it(visit, dashboard, diseases):
     page = visit(dashboard.url)
     _, torn = pages.drag(page, pages.watch(page, 2), 40)
     assert torn == 0 and page.evaluate("frames_seen.length") > 1
-    value = float(value_box(page, "s[D3]").inner_text())
+    value = float(value_box(page, "s[D3]").input_value())
     assert value != 0.35
     shows(page, diseases.with_params({"s[D3]": value}))
     assert_drawn_as_by_plotly(page)
@@ -105,7 +105,8 @@ def test_images_follow_a_drag_as_plotly_would_draw_them(visit, tmp_path, shape):
     with Server("contextmodel", "serve", cm.save(model, tmp_path / "a.zip")) as server:
         page = visit(server.url)
         press(page, "c", "PageUp", 2)
-        moved = model.with_params({"c": float(value_box(page, "c").inner_text())})
+        value = page.get_by_role("slider", name="c", exact=True).get_attribute("aria-valuenow")
+        moved = model.with_params({"c": float(value)})
         expect(page.locator(".cm-r")).to_have_text(f"r = {moved.score().r:.3f}")
         assert page.locator(".hm image").count()
         assert_drawn_as_by_plotly(page)
@@ -135,15 +136,14 @@ def assert_drawn_as_by_plotly(page):
 def test_points_the_trace_and_the_landscape_can_be_clicked(visit, dashboard, diseases, size):
     page = visit(dashboard.url, viewport={"width": size[0], "height": size[1]})
     press(page, "s[D1]", "PageUp", 1)
-    value = float(value_box(page, "s[D1]").inner_text())
-    shows(page, diseases.with_params({"s[D1]": value}))
+    shows(page, diseases.with_params({"s[D1]": 0.25}))
     click_middle(page.locator(".cm-scatter-figure .point").nth(5))
     expect(page.locator(".cm-working h2")).to_contain_text("Why CYB")
     page.locator("[data-trace]").click(position={"x": 1, "y": 10})
     shows(page, diseases)
     tab(page, "Robustness")
     click_middle(page.locator(".cm-landscape-figure .nsewdrag"))
-    expect(value_box(page, "s[D2]")).to_have_text("0.500")
+    expect(value_box(page, "s[D2]")).to_have_value("0.500")
 
 
 @pytest.mark.parametrize("victim", ["kernel", "server"])

@@ -71,5 +71,7 @@ def test_a_class_loses_nothing_to_a_killed_server(visit, diseases, tmp_path):
         button(student, "Reload").click()
         expect(student.get_by_text("Your class has your answers")).to_be_visible()
         projector.reload()
+        expect(projector.locator(".cm-join-tab")).to_be_visible()
+        tab(projector, "Explore")
         shows(projector, diseases.against(ClassFile(path).answered(diseases.study)))
     assert ClassFile(path).size() == 30

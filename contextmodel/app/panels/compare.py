@@ -8,6 +8,7 @@ from contextmodel.app.panels.controls import is_small
 from contextmodel.app.session import Panel
 from contextmodel.models.files import option_defaults
 from contextmodel.plots.prediction import item_by_item
+from contextmodel.plots.style import Figure
 
 
 class Compare(Panel):
@@ -17,15 +18,15 @@ class Compare(Panel):
     def has_sliders(self) -> bool:
         return False
 
-    def context(self) -> dict[str, Any]:
-        job = self.session.job("comparison")
-        figure = item_by_item(job.result) if job and job.result else None
-        return {"job": job, "figure": figure, "model": self.state.model}
+    def figure(self, comparison: Any) -> Figure:
+        return item_by_item(comparison)
 
     def task_comparison(self) -> Task:
-        setting, rivals = self.state.setting, self.session.rivals
+        state, rivals = self.state, self.state.setting.rivals
         # A rival that is on show is compared as a rival, not twice.
-        model = setting.opening.with_study(self.state.study) if setting.rival else setting.model
+        model = (
+            state.setting.opening.against(state.study) if state.setting.on_rival else state.model
+        )
 
         def work(report: Report) -> object:
             from contextmodel.analysis.comparison import compare
@@ -36,7 +37,7 @@ class Compare(Panel):
 
     def settle(self) -> None:
         due = (
-            self.session.tab == "compare"
+            self.looking.tab == "compare"
             and self.state.study.answers
             and is_small(self.state.model)
         )

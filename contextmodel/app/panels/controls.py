@@ -1,6 +1,7 @@
 """The sidebar: sliders with their locks and tipping marks, and the model's options."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -14,6 +15,7 @@ from contextmodel.models.distance import DECAYS, DISTANCES
 from contextmodel.models.files import option_defaults
 from contextmodel.models.model import Model
 from contextmodel.models.parameters import Parameter
+from contextmodel.studies import cells
 from contextmodel.studies.errors import InputError
 
 _CHOICES = {"conjunction": RULES, "distance": DISTANCES, "decay": DECAYS}
@@ -27,10 +29,19 @@ def is_small(model: Model) -> bool:
     return pairs <= 2_000 and len(model.declaration.names) <= 24 and len(study.items) <= 40
 
 
+def _written(value: float) -> str:
+    """To three places, or three figures if it is far from 1. A short number stays whole."""
+    short = f"{value:.15g}"
+    if len(short) <= 6 and len(short.partition(".")[2]) > 3:
+        return short
+    return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 100 else f"{value:.3g}"
+
+
 @dataclass(frozen=True)
 class Row:
     parameter: Parameter
     slider_id: str
+    value: str
     locked: bool
     marks: list[tuple[float, str]]  # how far along the slider, and what happens there
 
@@ -46,45 +57,43 @@ class Controls(Panel):
         return [name for name in names if wanted is None or name in wanted]
 
     def context(self) -> dict[str, Any]:
-        setting, model, points = self.state.setting, self.state.model, self._tipping_points()
-        rows = [self._row(name, points) for name in self._sliders.by_name]
+        model, points = self.state.model, self._tipping_points()
+        rows = [self._row(name, points) for name in self.shown()]
         options = self._options()
         study = model.study
         return {
             "groups": [list(group) for _, group in groupby(rows, lambda row: row.parameter.group)],
             "marked": any(row.marks for row in rows),
+            "stale": not ((job := self.session.job("tipping")) and job.result is not None),
             "live": is_live(model),
             "options": options,
             "choices": _CHOICES,
             "rule": spell_rule(model.conjunction, ["A", "B"], "rest"),
             "tick_box_after": self._tick_box_place() if "weigh_conjunctions" in options else None,
             "losses": {n: LOSS_NAMES[n] for n in possible_losses(study)} if study.answers else {},
-            "loss": self._loss(setting.loss),
         }
-
-    def _loss(self, loss: str | None) -> str | None:
-        return choose_loss(self.state.study, loss) if self.state.study.answers else None
 
     def _tipping_points(self) -> list[Any]:
         """While they are being found again the last ones stay, so that the marks do not blink."""
         job, declaration = self.session.job("tipping"), self.state.model.declaration
         if job and job.result is not None:
             self._last_points = declaration, list(job.result.itertuples())
-        elif not (job and job.running and self._last_points[0] is declaration):
+        elif not (is_small(self.state.model) and self._last_points[0] is declaration):
             self._last_points = None, []
         return self._last_points[1]
 
     def _row(self, name: str, points: list[Any]) -> Row:
-        slider = self._sliders.by_name[name]
+        model, (low, high) = self.state.model, self._sliders.spans[name]
         marks: dict[float, list[str]] = {}
         for point in points:
-            if point.parameter == name and slider.min <= point.value <= slider.max:
-                along = round((point.value - slider.min) / (slider.max - slider.min), 3)
+            if point.parameter == name and low <= point.value <= high:
+                along = round((point.value - low) / (high - low), 3)
                 marks.setdefault(along, []).append(in_words(point))
         listed = [(along, "\n".join(words[:8])) for along, words in marks.items()]
         return Row(
-            self.state.model.declaration[name],
-            slider.model_id,
+            model.declaration[name],
+            self._sliders.by_name[name].model_id,
+            _written(model.values[name]),
             name in self.state.setting.locked,
             listed[:: 1 + len(listed) // _MOST_MARKS],
         )
@@ -104,26 +113,48 @@ class Controls(Panel):
     def _tick_box_place(self) -> str | None:
         """The weight that the tick box brings to life, or else the last one."""
         model = self.state.model
-        weights = [name for name in self._sliders.by_name if model.declaration[name].group == "w"]
+        weights = [name for name in self.shown() if model.declaration[name].group == "w"]
         woken = [name for name in weights if name in getattr(model, "woken_by_conjunctions", ())]
         return next(iter(woken + weights[::-1]), None)
 
     def on_option(self, name: str, value: str | bool) -> None:
         if name not in self._options():
             raise InputError(f"This model has no option {name}.")
-        model = self.state.model
-        self.state.change(model=model.with_study(model.study, **{name: value}))
+        self.state.change("change of option", self.state.setting.with_option(name, value))
+
+    def slide(self, name: str, value: float) -> None:
+        """A slider has moved. A share stops where the locked ones of its set leave no more."""
+        setting = self.state.setting
+        self._move(name, min(value, setting.model.values.most(name, setting.locked)), (name,))
+
+    def on_value(self, name: str, typed: str) -> None:
+        # People type .5 and 0,5, and a stray 00.5 is no item code here.
+        value = cells.number(re.sub(r"^0+(?=\d)", "", cells.text(typed)))
+        if value is None:
+            raise InputError(f'{name} must be a number, and "{typed}" is not one.')
+        self._move(name, value)
+
+    def _move(self, name: str, value: float, gesture: object = None) -> None:
+        setting = self.state.setting
+        if not setting.model.declaration.can_move([name], setting.locked):
+            raise InputError(
+                f"{name} is a share of 1, and the other shares are locked. Unlock one to move it."
+            )
+        self.state.change(f"move of {name}", setting.with_values({name: value}), gesture=gesture)
 
     def on_lock(self, name: str) -> None:
-        self.state.change(locked=self.state.setting.locked ^ {name})
+        setting = self.state.setting
+        padlocks = {**setting.padlocks, name: name not in setting.locked}
+        self.state.change("padlock", replace(setting, padlocks=padlocks))
 
     def on_loss(self, loss: str) -> None:
-        self.state.change(loss=self._loss(loss))
+        if choose_loss(self.state.study, loss) != self.state.loss:
+            self.state.change("change of loss", replace(self.state.setting, loss=loss))
 
     def task_tipping(self) -> Task:
-        model = self.state.model
-        key = model.declaration, model.values.vector.tolist()
-        return Task(key, lambda report: tipping_points(model, progress=report))
+        model, held = self.state.model, self.state.setting.locked_shares
+        key = model.declaration, model.values.vector.tolist(), held
+        return Task(key, lambda report: tipping_points(model, held=held, progress=report))
 
     def settle(self) -> None:
         if is_small(self.state.model) and self.session.job("tipping") is None:

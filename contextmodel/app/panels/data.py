@@ -7,9 +7,10 @@ import pandas as pd
 
 from contextmodel.app.panels.exports import file_stem
 from contextmodel.app.panels.upload import Upload
-from contextmodel.app.session import OWN, Notice, Panel, Session
-from contextmodel.app.state import Setting, usual_locks
+from contextmodel.app.session import Notice, Panel, Session
+from contextmodel.app.state import Work
 from contextmodel.plots.heatmap import heatmap
+from contextmodel.plots.style import Figure
 from contextmodel.reporting.tables import template
 from contextmodel.studies import cells
 from contextmodel.studies.editing import TABLES, Draft
@@ -33,68 +34,79 @@ _EDITS = (
 
 class Data(Panel):
     title = "Data"
+    limit = MAX_FILE_BYTES
 
     def __init__(self, session: Session, upload: Upload) -> None:
         super().__init__(session)
-        self._upload, self._table, self._page = upload, "training", 0
+        self.upload = upload
         self._shown: tuple[Study, dict[str, pd.DataFrame | None]] | None = None
 
     def _frame(self) -> pd.DataFrame | None:
         study = self.state.study
         if self._shown is None or self._shown[0] is not study:
             self._shown = study, {**Draft.of(study).tables, "responses": study.responses}
-        return self._shown[1][self._table]
+        return self._shown[1][self.looking.table]
 
-    def context(self) -> dict[str, Any]:
-        frame, setting = self._frame(), self.state.setting
+    def sheet(self) -> dict[str, Any]:
+        frame = self._frame()
         size = 0 if frame is None else len(frame)
-        start = min(self._page, max(size - 1, 0) // _PAGE_ROWS) * _PAGE_ROWS
+        start = min(self.looking.page, max(size - 1, 0) // _PAGE_ROWS) * _PAGE_ROWS
         page = [] if frame is None else frame.iloc[start : start + _PAGE_ROWS].to_numpy(object)
         return {
-            "table": self._table,
             "headers": [] if frame is None else list(frame.columns),
             "rows": [list(map(cells.text, row)) for row in page],
             "start": start,
             "size": size,
             "page": start // _PAGE_ROWS,
             "kinds": {d.name: d.kind for d in self.state.study.design.dimensions},
-            "heatmap": heatmap(self.state.study, setting.grid),
-            "score": setting.score,
-            "limit": MAX_FILE_BYTES,
-            "pending": self._upload.pending,
         }
 
+    def heatmap(self) -> Figure:
+        return heatmap(self.state.study, self.state.grid)
+
     def on_table(self, name: str) -> None:
-        self._table, self._page = name if name in (*TABLES, "responses") else "training", 0
+        self.looking.table = name if name in (*TABLES, "responses") else "training"
+        self.looking.page = 0
 
     def on_page(self, page: int) -> None:
-        self._page = max(int(page), 0)
+        self.looking.page = max(int(page), 0)
 
     def on_edit(self, edit: str, *arguments: Any) -> None:
         if edit not in _EDITS:
             raise InputError(f"There is no edit {edit}.")
         draft = Draft.of(self.state.study)
-        getattr(draft, edit)(*arguments)
+        try:
+            getattr(draft, edit)(*arguments)
+        except LookupError:
+            raise InputError("That row or dimension is no longer there.") from None
         self._show(draft.finish())
         if edit == "add_rows":
-            self._page = len(draft.tables[arguments[0]]) // _PAGE_ROWS
+            self.looking.page = len(draft.tables[arguments[0]]) // _PAGE_ROWS
 
     def on_remove_responses(self) -> None:
         study = self.state.study
         about = replace(study.about, simulated=False, responses_source="")
         self._show(study.changed(answers=None, about=about, notes=()))
 
+    def on_remove_study(self) -> None:
+        state = self.state
+        if state.is_own:
+            first = state.shelf.first
+            kept = {name: one for name, one in state.work.settings.items() if name != state.source}
+            work = Work(first, kept | {first: state.setting_of(first)})
+            state.change_work("removal of the study", work)
+
     def _show(self, study: Study) -> None:
-        setting = self.state.setting
-        opening, model = (one.with_study(study) for one in (setting.opening, setting.model))
-        new = {name for name in usual_locks(model) if name not in setting.model.declaration.names}
-        edited = Setting(setting.source, opening, model, setting.locked | new, rival=setting.rival)
-        self.session.adopt(edited, "edit", in_place=setting.source.startswith(OWN))
+        state = self.state
+        # With another's responses on show, the edit takes those, and must not replace its own.
+        in_place = state.is_own and state.whose == "study"
+        source = state.source if in_place else state.new_source()
+        state.change("edit", state.setting.on_study(study), source)
         if study.notes:
             self.session.notice = Notice(" ".join(study.notes))
 
     def on_template(self, suffix: str) -> None:
-        table, stem = template(self.state.model), file_stem(self.state.setting)
+        table, stem = template(self.state.model), file_stem(self.state)
         content = (
             to_xlsx({"responses": table}) if suffix == "xlsx" else to_csv(table).encode("utf-8-sig")
         )

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from contextmodel.app.panels.responses import Responses
 from contextmodel.app.panels.working import working_context
 from contextmodel.app.session import Panel, Session
-from contextmodel.app.state import Visit, usual_locks
+from contextmodel.app.state import Visit
 from contextmodel.models.model import Model
 from contextmodel.plots.heatmap import VIEWS, heatmap
 from contextmodel.plots.scatter import MOST_POINTS, scatter
 from contextmodel.plots.space import has_space, space, surface_model
+from contextmodel.plots.style import Figure
 
 PARTS = ("heatmap", "scatter", "correlation", "working", "space")
 
@@ -19,51 +20,60 @@ PARTS = ("heatmap", "scatter", "correlation", "working", "space")
 class Explore(Panel):
     title = "Explore"
 
-    def __init__(self, session: Session, responses: Responses) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._responses, self._view = responses, "model"
         self._surface: Model | None = None
 
-    def context(self) -> dict[str, Any]:
-        state, study, parts = self.state, self.state.study, self.session.parts or PARTS
-        grid, score = state.setting.grid, state.setting.score
-        view = self._view if score else "model"
-        return {
-            "parts": parts,
-            "view": view,
-            "views": VIEWS if score else (),
-            "crowded": score and score.cells > MOST_POINTS,
-            "heatmap": "heatmap" in parts and heatmap(study, grid, view, state.selected),
-            "scatter": "scatter" in parts and score and scatter(study, grid, state.selected),
-            "score": score,
-            "trace": score and _trace(state.trace),
-            "why": "working" in parts and working_context(state.model, grid, *state.selected),
-            "space": "space" in parts and has_space(study) and self._space(),
-            **self._responses.context(),
-        }
+    @property
+    def view(self) -> str:
+        return self.looking.heatmap if self.state.score else "model"
 
-    def _space(self) -> dict[str, Any]:
+    @property
+    def crowded(self) -> bool:
+        return self.state.score is not None and self.state.score.cells > MOST_POINTS
+
+    @property
+    def has_space(self) -> bool:
+        return has_space(self.state.study)
+
+    def heatmap(self) -> Figure:
+        return heatmap(self.state.study, self.state.grid, self.view, self.state.setting.selected)
+
+    def scatter(self) -> Figure:
+        return scatter(self.state.study, self.state.grid, self.state.setting.selected)
+
+    def trace(self) -> dict[str, Any]:
+        return _trace(self.state.trace)
+
+    def working(self) -> dict[str, Any]:
+        return working_context(self.state.model, self.state.grid, *self.state.setting.selected)
+
+    def space(self) -> Figure:
         model = self.state.model
         if self._surface is None or self._surface.declaration is not model.declaration:
             self._surface = surface_model(model)
-        return space(model.study, self._surface.at(model.values), self.state.selected[1])
+        return space(model.study, self._surface.at(model.values), self.state.setting.selected[1])
 
     def on_view(self, view: str) -> None:
-        self._view = view if view in VIEWS else "model"
+        self.looking.heatmap = view if view in VIEWS else "model"
 
     def on_select(self, row: int, column: int) -> None:
-        rows, columns = self.state.setting.grid.shape
+        self._select(row, column, None)
+
+    def on_step(self, down: int, right: int) -> None:
+        """An arrow key on the heatmap."""
+        row, column = self.state.setting.selected
+        self._select(row + down, column + right, "arrows")
+
+    def _select(self, row: int, column: int, gesture: object) -> None:
+        rows, columns = self.state.grid.shape
         if 0 <= row < rows and 0 <= column < columns:
-            self.state.selected = int(row), int(column)
+            setting = replace(self.state.setting, selected=(int(row), int(column)))
+            self.state.change("selection", setting, gesture=gesture)
 
     def on_revisit(self, number: int) -> None:
-        setting = self.state.setting
-        for visit in self.state.trace:
-            if visit.number == number:
-                same = type(visit.model) is type(setting.model)
-                locked = setting.locked if same else usual_locks(visit.model)
-                self.state.change(model=visit.model, rival=visit.rival, locked=locked)
-                return
+        if visit := next((one for one in self.state.trace if one.number == number), None):
+            self.state.change("return", self.state.setting.with_model(visit.model, visit.choice))
 
 
 def _trace(visits: Sequence[Visit]) -> dict[str, Any]:

@@ -1,83 +1,39 @@
-"""The header: the study and model pickers, the tabs, Reset, Undo and Fit."""
-
-from typing import Any
+"""The header: the study and model pickers, the tabs, Undo, Redo, Reset and Fit."""
 
 from contextmodel.analysis.losses import LOSS_NAMES
 from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
 from contextmodel.app.session import Notice, Panel
-from contextmodel.app.state import Setting, usual_locks
-from contextmodel.models.files import KINDS, named_rivals, rival_names, switched
+from contextmodel.app.state import State
 from contextmodel.models.model import Model
 from contextmodel.studies.errors import InputError, counted
 
-_OWN_CLASS = "own"
 
-
-def inputs_of_fit(setting: Setting) -> tuple[object, ...]:
+def inputs_of_fit(state: State) -> tuple[object, ...]:
     """All that a fit depends on: the study, the theory, the loss and the locked values."""
-    model, free = setting.model, setting.free
+    model, free = state.model, state.setting.free
     held = {name: value for name, value in model.values.to_dict().items() if name not in free}
-    return model.study, model.declaration, setting.loss, free, held
+    return model.study, model.declaration, state.loss, free, held
 
 
 class Header(Panel):
-    def context(self) -> dict[str, Any]:
-        setting = self.state.setting
-        return {
-            "studies": self.session.shelf.titles,
-            "source": setting.source,
-            "models": self._choices(),
-            "choice": self._choice(),
-            "undo": self.state.undo[-1][0] if self.state.undo else "",
-        }
-
-    def _choices(self) -> dict[str, str]:
-        opening = self.state.setting.opening
-        own = {} if opening.kind else {_OWN_CLASS: opening.title}
-        rivals = {f"rival {name}": name for name in rival_names(opening, self.session.rivals)}
-        return {kind: model.title for kind, model in KINDS.items()} | own | rivals
-
-    def _choice(self) -> str:
-        setting = self.state.setting
-        return f"rival {setting.rival}" if setting.rival else setting.model.kind or _OWN_CLASS
-
-    def _as_opened(self, choice: str) -> Model:
-        """A model of the picker with the study's own values, against the responses being shown."""
-        opening = self.state.setting.opening
-        if opening.study is not self.state.study:
-            opening = opening.with_study(self.state.study)
-        if choice.startswith("rival "):
-            return named_rivals(opening, self.session.rivals)[choice.removeprefix("rival ")]
-        if choice == (opening.kind or _OWN_CLASS):
-            return opening
-        return switched(opening, KINDS[choice]).with_values_of(opening)
-
     def on_study(self, source: str) -> None:
-        self.state.show(Setting.opened(source, self.session.shelf.get(source)), "change of study")
+        self.state.change("change of study", self.state.setting_of(source), source)
 
     def on_model(self, choice: str) -> None:
-        model, rival = self._as_opened(choice), choice.partition("rival ")[2]
-        if not rival:
-            # The same attention and rule under another theory is the comparison that people want.
-            current = self.state.model
-            if model.kind and model.conjunction != current.conjunction:
-                model = model.with_study(model.study, conjunction=current.conjunction)
-            model = model.with_values_of(current)
-        self.state.change("change of model", model=model, rival=rival, locked=usual_locks(model))
+        self.state.change("change of model", self.state.setting.with_choice(choice))
 
     def on_reset(self) -> None:
-        model = self._as_opened(self._choice())
-        self.state.change("reset", model=model, locked=usual_locks(model), loss=None)
+        self.state.change("reset", self.state.setting.reset())
 
     def on_undo(self) -> None:
-        if self.state.undo:
-            setting = self.state.undo.pop()[1]
-            self.session.shelf.put(setting.opening, setting.source)
-            self.state.show(setting)
+        self.state.undo()
+
+    def on_redo(self) -> None:
+        self.state.redo()
 
     def on_tab(self, name: str) -> None:
-        self.session.tab = name
+        self.looking.tab = name
 
     def on_start(self, name: str) -> None:
         self.session.start(name)
@@ -88,19 +44,22 @@ class Header(Panel):
     def on_dismiss(self) -> None:
         self.session.notice = None
 
-    def on_settle(self) -> None:
-        """The sliders have come to rest. Every action ends by settling, so that is all."""
+    def on_settle(self, still_held: bool = False) -> None:
+        """The sliders have come to rest. Unless one is still held, that ends a step of Undo."""
+        if not still_held:
+            self.state.gesture = None
 
     def task_fit(self) -> Task:
-        setting = self.state.setting
+        state = self.state
+        model, loss, free = state.model, state.loss, state.setting.free
 
         def work(report: Report) -> tuple[Model, list[str]]:
             # Imported here so that visitors who never fit do not pay for scipy.
             from contextmodel.analysis.fitting import fit
 
-            if not setting.free:
+            if not free:
                 raise InputError("Every slider is locked, so there is nothing to fit. Unlock one.")
-            result = fit(setting.model, loss=setting.loss, free=setting.free, progress=report)
+            result = fit(model, loss=loss, free=free, progress=report)
             moved = counted(len(result.free), "slider")
             return result.model, [
                 f"Fitted {moved} by the {LOSS_NAMES[result.loss]}.",
@@ -108,7 +67,7 @@ class Header(Panel):
             ]
 
         def show(outcome: tuple[Model, list[str]]) -> None:
-            self.state.change("fit", model=outcome[0])
+            state.change("fit", state.setting.with_model(outcome[0]))
             self.session.notice = Notice(" ".join(outcome[1]))
 
-        return Task(inputs_of_fit(setting), work, show)
+        return Task(inputs_of_fit(state), work, show)

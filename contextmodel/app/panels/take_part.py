@@ -5,6 +5,7 @@ from typing import Any
 from contextmodel.app.panels.responses import Responses
 from contextmodel.app.session import Panel, Session
 from contextmodel.plots.scatter import scatter
+from contextmodel.plots.style import Figure
 from contextmodel.studies.write import to_csv
 
 
@@ -16,40 +17,36 @@ class TakePart(Panel):
         self._responses = responses
 
     @property
-    def _finished(self) -> bool:
+    def finished(self) -> bool:
         sitting = self._responses.sitting
         return sitting is not None and sitting.finished
 
     @property
     def has_sliders(self) -> bool:
-        return self._finished
+        return self.finished
 
-    def _key(self) -> str:
+    @property
+    def key(self) -> str:
         """Where the browser keeps its record: apart for each experiment, and for each class."""
         experiment, classroom = self._responses.experiment, self._responses.classroom
-        if experiment.obstacle or self.session.parts:
+        if experiment.obstacle or self.session.parts is not None:
             return ""
         return experiment.fingerprint + (f"-{classroom.settings['id']}" if classroom else "")
 
-    def page_context(self) -> dict[str, Any]:
-        taking = self.session.tab == "take-part" and not self._finished and bool(self._key())
-        absorbed = taking and bool(self._responses.sitting or self._responses.classroom)
-        return {"record_key": self._key(), "taking": taking, "absorbed": absorbed}
+    @property
+    def taking(self) -> bool:
+        return self.looking.tab == "take-part" and not self.finished and bool(self.key)
 
-    def context(self) -> dict[str, Any]:
-        setting, responses = self.state.setting, self._responses
-        shown = self._finished and setting.score
-        return {
-            "experiment": responses.experiment,
-            "sitting": responses.sitting,
-            "in_class": responses.classroom is not None,
-            "score": setting.score,
-            "scatter": shown and scatter(self.state.study, setting.grid),
-            "key": self._key(),
-        }
+    @property
+    def absorbed(self) -> bool:
+        """Whether to hide the rest of the app, which would give the answers away."""
+        return self.taking and bool(self._responses.sitting or self._responses.classroom)
+
+    def scatter(self) -> Figure:
+        return scatter(self.state.study, self.state.grid)
 
     def on_record(self, key: str, record: dict[str, Any]) -> None:
-        if key != self._key():
+        if key != self.key:
             return
         responses, experiment = self._responses, self._responses.experiment
         sitting = experiment.sitting(record)
@@ -62,7 +59,7 @@ class TakePart(Panel):
 
     def on_forget(self) -> None:
         """Make way for the next person at this computer. A class keeps what it was sent."""
-        self._responses.show("study")
+        self._responses.on_whose("study")
         self._responses.sittings.pop(self._responses.experiment.fingerprint, None)
 
     def on_my_responses(self) -> None:
@@ -71,11 +68,3 @@ class TakePart(Panel):
             # Part of the id tells classmates' files apart, and is of no use for answering.
             table["participant"] = f"p-{sitting.participant[:8]}"
             self.session.download("responses.csv", to_csv(table).encode("utf-8-sig"))
-
-    def settle(self) -> None:
-        if (
-            self.session.tab == "take-part"
-            and self._finished
-            and self.state.setting.whose != "mine"
-        ):
-            self._responses.show("mine")

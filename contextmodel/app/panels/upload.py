@@ -7,8 +7,8 @@ from typing import Any
 from contextmodel.app.jobs import Task
 from contextmodel.app.panels.upload_form import Pending, summary
 from contextmodel.app.session import Notice, Panel, Session
-from contextmodel.app.state import Setting
-from contextmodel.models.files import OWN, build_model, rival_names
+from contextmodel.app.setting import Setting
+from contextmodel.models.files import build_known
 from contextmodel.models.model import Model
 from contextmodel.studies.errors import StudyError, listing
 from contextmodel.studies.load import open_study
@@ -26,6 +26,10 @@ class Upload(Panel):
     @property
     def pending(self) -> Pending | None:
         return self._pending
+
+    @property
+    def unfinished(self) -> bool:
+        return self._pending is not None or "upload" in self.session.jobs.running()
 
     def settle(self) -> None:
         pending = self._pending
@@ -87,7 +91,7 @@ class Upload(Panel):
         if pending.study and not pending.choices:
             self._adopt(pending)
         else:
-            self._pending, self.session.tab = pending, "data"
+            self._pending, self.looking.tab = pending, "data"
 
     def _adopt(self, pending: Pending) -> None:
         study = pending.study
@@ -98,11 +102,8 @@ class Upload(Panel):
                 name = pending.sheets[0].book or pending.sheets[0].name
                 title = f"{name} · {study.title.rpartition(' · ')[2]}"
                 study = study.changed(about=replace(study.about, title=title))
-            opening, model = (
-                m.with_study(study).with_values_of(m) for m in (target.opening, target.model)
-            )
-            target = replace(target, opening=opening, model=model, whose="study", loss=None)
-        self.session.adopt(target, "upload")
+            target = target.on_study(study)
+        self.state.change("upload", target, self.state.new_source())
         self._pending = None
         design = f"The dimensions are {listing(study.dimensions)}." * pending.whole
         self.session.notice = Notice(
@@ -116,25 +117,14 @@ class Upload(Panel):
         sheets = read_sheets(files, "study", study_parts_only=True)
         try:
             model = self._model(setting, *open_study(sheets))
-            return Pending(Setting.opened("", model), [], study=model.study, whole=True)
+            return Pending(Setting.opened(model, setting.rivals), [], study=model.study, whole=True)
         except StudyError:
             responses = [sheet for sheet in sheets if sheet.part == "responses"]
             if not responses:
                 raise
         # If only the responses are at fault, the form can mend that.
         model = self._model(setting, *open_study([s for s in sheets if s.part != "responses"]))
-        return Pending(Setting.opened("", model), responses, whole=True).attempted()
+        return Pending(Setting.opened(model, setting.rivals), responses, whole=True).attempted()
 
     def _model(self, setting: Setting, study: Study, settings: dict[str, Any]) -> Model:
-        """The saved model. A user's own class is used if this app knows one of that name."""
-        if unsaved := settings.pop("unsaved", None):
-            note = f"The file does not hold its model's {listing(unsaved)}, so this is the default."
-            study = study.changed(notes=(*study.notes, note))
-        if settings.get("kind") != OWN:
-            return build_model(study, settings)
-        for known in (setting.opening, *rival_names(setting.opening, self.session.rivals).values()):
-            model_class = type(known) if isinstance(known, Model) else known
-            if model_class.__name__ == settings.get("class") and not model_class.kind:
-                return build_model(study, settings, model_class)
-        note = f"The model {settings.get('class')} is not defined here, so a built-in one is shown."
-        return build_model(study.changed(notes=(*study.notes, note)), {})
+        return build_known(study, settings, [setting.opening, *self.state.shelf.known_models])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from contextmodel.app.state import Setting
+from contextmodel.app.setting import Setting
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError, counted
 from contextmodel.studies.layouts import KINDS, Layouts, Reading

@@ -7,6 +7,9 @@ function listen(root, send, local) {
     const { target } = event;
     const button = target.closest("button");
     const trace = target.closest("[data-trace]");
+    // The second click of a double click lands on whatever has moved up to take the first's place.
+    if (button?.matches(".cm-once") && (event.detail > 1 || root.matches(".cm-unanswered-click"))) return;
+    if (button?.matches(".cm-once")) root.classList.add("cm-unanswered-click");
     if (button?.dataset.act) send(...actionOf(button));
     else if (button?.dataset.local) local[button.dataset.local](button);
     else if (button?.dataset.picture) local.picture(button);
@@ -16,13 +19,7 @@ function listen(root, send, local) {
     }
   });
 
-  root.addEventListener("input", ({ target }) => (target.beingTyped = target.type === "text"));
-  root.addEventListener("focusout", ({ target }) => (target.beingTyped = false));
-  root.addEventListener("change", ({ target }) => {
-    target.beingTyped = false;
-    if (target.dataset.upload) local.upload(target);
-    else if (target.dataset.act) send(...actionOf(target), target.type === "checkbox" ? target.checked : target.value);
-  });
+  root.addEventListener("change", ({ target }) => target.dataset.upload && local.upload(target));
 
   root.addEventListener("paste", (event) => {
     const { target } = event;
@@ -38,6 +35,18 @@ function listen(root, send, local) {
     const cell = target.dataset?.paste === "cells" && target.parentElement;
     const way = { Enter: "nextElementSibling", ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[key];
     if (cell && way) cell.parentElement[way]?.cells[cell.cellIndex].firstElementChild.select();
+  });
+
+  root.addEventListener("keydown", (event) => {
+    const step = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
+    if (step && event.target.matches("[data-arrows]")) {
+      event.preventDefault();
+      send("step", ...step);
+    }
+    for (const menu of event.key === "Escape" ? root.querySelectorAll(".cm-menu[open]") : []) {
+      menu.open = false;
+      menu.firstElementChild.focus();
+    }
   });
 }
 

@@ -53,18 +53,30 @@ class Figures {
     const { json, dark, width, height } = wanted;
     const sameFrame = last && last.dark === dark && last.width === width && last.height === height;
     if (!width || !height || (sameFrame && last.json === json)) return;
+    try {
+      delete place.parentElement.dataset.failed;
+      this.redraw(place, wanted, sameFrame && last);
+    } catch (error) {
+      wanted.shape = null;
+      place.parentElement.dataset.failed = `This could not be drawn. ${error}`;
+    }
+  }
+
+  redraw(place, wanted, last) {
+    const { json, dark } = wanted;
     const figure = JSON.parse(dark ? json.replace(/#[0-9a-f]{6}/g, (colour) => DARK[colour] ?? colour) : json);
     const shape = shapeOf(figure);
-    Object.assign(wanted, { figure, shape, nudged: sameFrame && last.shape === shape && nudge(place, figure) });
+    Object.assign(wanted, { figure, shape, nudged: last && last.shape === shape && nudge(place, figure) });
     if (!wanted.nudged) this.plot(place);
   }
 
   plot(place) {
     const drawn = this.drawn.get(place);
-    const first = !place.on;
+    const first = !place.listening;
     drawn.nudged = false;
     this.Plotly.react(place, drawn.figure.data, { ...drawn.figure.layout, width: drawn.width, height: drawn.height }, PLOT_CONFIG);
     if (!first) return;
+    place.listening = true;
     place.on("plotly_click", ({ points }) => this.clicked(place, points[0]));
     // Plotly must know where the points are before one is hovered over or clicked.
     for (const type of ["pointermove", "pointerdown"]) {

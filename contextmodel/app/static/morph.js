@@ -39,12 +39,3 @@ function morphElement(element, wanted) {
   }
   morphChildren(element, wanted);
 }
-
-// A field keeps what the user put in it, whatever its HTML says. After a refused edit it must not.
-function resetFields(root) {
-  for (const field of root.querySelectorAll(":is(input, select)[data-act]")) {
-    if (field.type === "checkbox") field.checked = field.defaultChecked;
-    else if (field.options) field.selectedIndex = Math.max(0, [...field.options].findIndex((option) => option.defaultSelected));
-    else if (!field.beingTyped && field.value !== field.defaultValue) field.value = field.defaultValue;
-  }
-}

@@ -1,8 +1,11 @@
 // Puts each ipywidgets slider in its row of the sidebar.
 
+const SWIPE_PIXELS = 6;
+
 class SliderViews {
-  constructor(root, manager, onMove) {
-    Object.assign(this, { root, manager, onMove, views: new Map() });
+  constructor(root, manager, send, onMove) {
+    Object.assign(this, { root, manager, send, onMove, views: new Map() });
+    leaveScrollingAlone(root);
   }
 
   mount() {
@@ -13,53 +16,34 @@ class SliderViews {
     }
     for (const place of places.filter((place) => !place.firstChild)) {
       const id = place.dataset.slider;
-      if (!this.views.has(id)) this.views.set(id, this.create(id));
+      // It fails only if the slider has been closed since, by a newer page that is on its way.
+      if (!this.views.has(id)) this.views.set(id, this.create(id).catch(() => null));
       this.views.get(id).then((view) => view && place.append(view.el));
     }
   }
 
-  // The stock view sends back any value that it is shown, snapped to its step, so 2.5/3 would
-  // become 0.83. This one sends only what the user does.
   async create(id) {
-    if (!this.manager.has_model(id)) return null; // already replaced, by a newer page on its way
-    const model = await this.manager.get_model(id);
-    const proxy = Object.create(model);
-    proxy.get = (name) => (name === "continuous_update" ? false : model.get(name));
-    const View = await this.manager.loadViewClass(model.get("_view_name"), model.get("_view_module"), model.get("_view_module_version"));
-    const view = new View({ model: proxy, options: {} });
-    view.render();
-    view.model = model;
-    const slider = view.$slider.noUiSlider;
-    slider.off("update");
-    slider.off("change");
-    let slid = false;
-    slider.on("slide", (values, handle) => {
-      slid = true;
-      view.handleSliderUpdateEvent(values, handle);
-    });
-    slider.on("change", (values, handle) => {
-      if (slid) view.handleSliderChangeEvent(values, handle);
-      slid = false;
-    });
-    view.stringToValue = (text) =>
-      text === view.valueToString(model.get("value")) ? model.get("value") : Number(text.replace(",", ".").replace("−", "-").trim() || NaN);
+    const model = await exactSlider(this.manager, id, this.send);
+    const view = await this.manager.create_view(model);
     view.listenTo(model, "change:value", this.onMove);
 
-    const name = model.get("description");
+    // The handle tells screen readers of where it stands, to one decimal. They need the value.
     const handle = view.el.querySelector("[role=slider]");
-    handle.setAttribute("aria-label", name);
-    slider.on("update", () => {
-      for (const part of ["now", "text"]) handle.setAttribute(`aria-value${part}`, model.get("value"));
-    });
-    view.readout.setAttribute("role", "textbox");
-    view.readout.setAttribute("aria-label", `Value of ${name}`);
-    view.readout.addEventListener("focus", () => getSelection().selectAllChildren(view.readout));
+    const describe = () => {
+      const value = String(Number(model.get("value").toPrecision(12)));
+      for (const name of ["aria-valuenow", "aria-valuetext"]) {
+        if (handle.getAttribute(name) !== value) handle.setAttribute(name, value);
+      }
+    };
+    handle.setAttribute("aria-label", model.get("description"));
+    new MutationObserver(describe).observe(handle, { attributeFilter: ["aria-valuenow"] });
+    describe();
     return view;
   }
 
   remove(id) {
     this.views.get(id).then((view) => {
-      view?.$slider.noUiSlider.destroy();
+      view?.model.off(null, null, view);
       view?.remove();
     });
     this.views.delete(id);
@@ -68,4 +52,39 @@ class SliderViews {
   close() {
     for (const id of this.views.keys()) this.remove(id);
   }
+}
+
+// A slider's view rounds any value that it is shown to its step, and sets that on its model, so
+// 2.5/3 would become 0.83. Less than half a step is no move, unless a key press asked for it.
+async function exactSlider(manager, id, send) {
+  const model = await manager.get_model(id);
+  if (Object.hasOwn(model, "set")) return model;
+  const { set } = model;
+  model.set = (name, value, options) => {
+    const view = name === "value" && options?.updated_view;
+    if (!view || Math.abs(value - model.get("value")) > 0.501 * model.get("step")) return set.call(model, name, value, options);
+    const { type, target } = window.event ?? {};
+    const pressed = type === "keydown" && target.matches("[role=slider]") && view.el.contains(target);
+    if (pressed) send("value", model.get("description"), value.toPrecision(12));
+    return model;
+  };
+  return model;
+}
+
+// A slider takes any touch as a move. It must hear only of a sideways drag of its handle; a tap on
+// its track reaches it afterwards, as a click.
+function leaveScrollingAlone(root) {
+  let start, sideways;
+  const options = { capture: true, passive: true };
+  root.addEventListener("touchstart", (event) => {
+    start = event.target.closest(".cm-track") && event.touches[0];
+    sideways = undefined;
+    if (start && !event.target.closest("[role=slider]")) event.stopPropagation();
+  }, options);
+  root.addEventListener("touchmove", (event) => {
+    if (!start) return;
+    const [x, y] = ["clientX", "clientY"].map((axis) => Math.abs(event.touches[0][axis] - start[axis]));
+    if (Math.max(x, y) > SWIPE_PIXELS) sideways ??= x > y;
+    if (!sideways) event.stopPropagation();
+  }, options);
 }

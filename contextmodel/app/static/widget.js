@@ -1,45 +1,84 @@
 // The page: shows what Python renders, and tells Python what the user does.
 
 const SETTLE_MS = 250;
+const STILL_MS = 2000;
+
+function sender(model, view) {
+  return (action, ...values) => {
+    try {
+      model.send({ action, view, arguments: values });
+    } catch {
+      // The kernel is gone, which the page's banner says.
+    }
+  };
+}
+
+// Runs once for each widget, whether it is shown or not.
+function initialize({ model }) {
+  const send = sender(model);
+  const guard = (child) => exactSlider(model.widget_manager, child.replace("IPY_MODEL_", ""), send);
+  const guardSliders = () => Promise.allSettled(model.get("children").map(guard));
+  model.on("change:children", guardSliders);
+  if (model.get("children").length) guardSliders().then(() => send("guarded"));
+  if (model.get("kept_as")) keepWork(model, send);
+}
 
 function render({ model, el }) {
   const root = document.createElement("div");
   root.className = "cm-app tex2jax_ignore mathjax_ignore";
   // Keeps JupyterLab's shortcuts from taking the arrow keys and typed text, but not Ctrl+S.
   root.addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || event.stopPropagation());
-  el.append(root);
+  const still = document.createElement("div");
+  el.append(root, still);
 
   const view = randomId();
-  const send = (action, ...values) => model.send({ action, view, arguments: values });
+  const send = sender(model, view);
   const page = () => root.firstElementChild;
-  let figures, frame, due, settling, shownPage, shownPanel;
+  const shown = {};
+  const restoring = Boolean(keptWork(model));
+  let figures, frame, due, settling, held;
 
   function settleSoon() {
     clearTimeout(settling);
-    const { classList } = root.querySelector(".cm-controls");
-    classList.add("cm-moving");
-    settling = setTimeout(() => {
-      classList.remove("cm-moving");
-      send("settle");
-    }, SETTLE_MS);
+    settling = setTimeout(() => send("settle", Boolean(held)), SETTLE_MS);
   }
 
-  const sliders = new SliderViews(root, model.widget_manager, settleSoon);
+  // A drag is one step of Undo, from the press to the release.
+  const listening = new AbortController();
+  root.addEventListener("pointerdown", ({ target }) => {
+    held = target.closest(".cm-track");
+    if (held) send("settle");
+  }, true);
+  for (const type of ["pointerup", "pointercancel"]) {
+    addEventListener(type, () => {
+      if (held) settleSoon();
+      held = null;
+    }, { capture: true, signal: listening.signal });
+  }
+
+  const sliders = new SliderViews(root, model.widget_manager, send, settleSoon);
   const sitting = new Sitting(root, send);
   const connection = new Connection(model, () => "address" in page().dataset, send, (lost) => {
     root.classList.toggle("cm-disconnected", lost);
-    if (!lost) sitting.resend();
+    if (lost) resetFields(root);
+    else sitting.resend();
   });
 
   // Everything changes in one go, so that no frame shows half an update.
   function paint() {
     due = false;
-    const pageChanged = shownPage !== model.get("page");
-    if (pageChanged) morph(root, (shownPage = model.get("page")));
-    if (pageChanged || shownPanel !== model.get("panel")) {
-      morph(root.querySelector(".cm-panel"), (shownPanel = model.get("panel")));
-      sitting.follow(page().dataset.record);
+    const changed = (name) => shown[name] !== (shown[name] = model.get(name));
+    const [pageChanged, answered] = [changed("page"), changed("answered")];
+    if (pageChanged) morph(root, shown.page);
+    for (const name of ["controls", "panel"]) {
+      const region = root.querySelector(`.cm-${name}`);
+      if (changed(name)) morph(region, shown[name]);
     }
+    if (answered) root.classList.remove("cm-unanswered-click");
+    root.classList.toggle("cm-restoring", restoring && !model.get("kept_now"));
+    resetFields(root);
+    sliders.mount();
+    sitting.follow(page().dataset.record);
     const dark = document.body.dataset.jpThemeLight === "false";
     root.classList.toggle("cm-dark", dark);
     figures?.draw(dark);
@@ -47,11 +86,7 @@ function render({ model, el }) {
       const fraction = model.get("progress")[bar.dataset.job];
       if (fraction) bar.value = fraction;
     }
-    if (pageChanged) {
-      resetFields(root);
-      sliders.mount();
-      keepAddress(page().dataset.address);
-    }
+    if (pageChanged) keepAddress(page().dataset.address);
   }
 
   // The first change since the last frame is drawn at once; any more wait for the next frame.
@@ -66,10 +101,11 @@ function render({ model, el }) {
     });
   }
 
-  model.on("change:page change:panel change:progress", paintSoon);
+  model.on("change:page change:controls change:panel change:progress change:answered", paintSoon);
   model.on("msg:custom", (message, [content]) => {
     if (message.to !== view) return;
     connection.heard();
+    showStill(false);
     if (message.kind === "plotly") receivePlotly(content);
     if (message.kind === "file") download(message.name, content);
     if (message.kind === "receipt") sitting.receive(message);
@@ -77,6 +113,16 @@ function render({ model, el }) {
   const theme = new MutationObserver(paintSoon);
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
 
+  // A saved notebook holds this page too, but no kernel to answer it.
+  const unanswered = model.get("still") && setTimeout(() => showStill(true), STILL_MS);
+  function showStill(wanted) {
+    clearTimeout(unanswered);
+    root.hidden = wanted;
+    if (wanted || still.firstChild) still.innerHTML = wanted ? model.get("still") : "";
+  }
+  if (unanswered) send("beat");
+
+  watchFields(root, send);
   listen(root, send, {
     reload: () => location.reload(),
     link: () => send("link", location.origin + location.pathname),
@@ -97,6 +143,8 @@ function render({ model, el }) {
   return () => {
     for (const part of [sliders, connection, figures]) part?.close();
     theme.disconnect();
+    listening.abort();
+    clearTimeout(unanswered);
     clearTimeout(settling);
     cancelAnimationFrame(frame);
   };
@@ -110,4 +158,4 @@ function keepAddress(query) {
   history.replaceState(null, "", `?${new URLSearchParams([...kept, ...new URLSearchParams(query)])}`);
 }
 
-export default { render };
+export default { initialize, render };

@@ -1,0 +1,145 @@
+"""One app's panels, on one state. An action is answered, and then every view of it is redrawn."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from contextmodel.app.drawing import draw
+from contextmodel.app.jobs import Jobs, explain
+from contextmodel.app.keeping import Keeping
+from contextmodel.app.panels.compare import Compare
+from contextmodel.app.panels.controls import Controls
+from contextmodel.app.panels.data import Data
+from contextmodel.app.panels.explore import Explore
+from contextmodel.app.panels.exports import Exports
+from contextmodel.app.panels.header import Header
+from contextmodel.app.panels.join import Join
+from contextmodel.app.panels.responses import Responses
+from contextmodel.app.panels.robustness import Robustness
+from contextmodel.app.panels.take_part import TakePart
+from contextmodel.app.panels.upload import Upload
+from contextmodel.app.session import Notice, Panel, Session
+from contextmodel.app.sliders import Sliders
+
+# The page sends these of its own accord, so they leave a notice standing.
+_UNPROMPTED = ("settle", "record", "restore")
+
+
+class Laboratory:
+    def __init__(self, session: Session) -> None:
+        self.session, self.lock = session, threading.RLock()
+        self.redraws: list[Callable[[], None]] = []  # one for each view
+        self.announce: Callable[[], None] = lambda: None  # tells a user's observers
+        self.answered = 0  # counts actions, so that the page hears even of one that changed nothing
+        session.jobs = Jobs(self.lock, self._redraw, self._job_ended)
+        self.sliders = Sliders(session.state, self._slide)
+        self.responses, self.keeping, self.upload = (
+            Responses(session),
+            Keeping(session),
+            Upload(session),
+        )
+        self._controls = Controls(session, self.sliders)
+        self._tabs: dict[str, Panel] = {
+            "explore": Explore(session),
+            "robustness": Robustness(session),
+            "compare": Compare(session),
+            "data": Data(session, self.upload),
+            "take-part": TakePart(session, self.responses),
+        }
+        if session.hosting.join_link:
+            self._tabs["join"] = Join(session)
+        self._panels = [self.responses, Header(session), self._controls, Exports(session)]
+        self._panels += [self.keeping, self.upload, *self._tabs.values()]
+        self.actions = self._collect("on_")
+        session.tasks = self._collect("task_")
+        self.responses.settle()
+        self.sliders.arrange()
+
+    def _collect(self, prefix: str) -> dict[str, Any]:
+        return {
+            name.removeprefix(prefix): getattr(panel, name)
+            for panel in self._panels
+            for name in dir(panel)
+            if name.startswith(prefix)
+        }
+
+    # Acting
+
+    def act(self, action: str, *arguments: Any) -> None:
+        """Do what a control on the page does."""
+        with self.lock:
+            if action not in _UNPROMPTED:
+                self.session.notice = None
+            self.answered += 1
+            self._attempt(self.actions[action], *arguments)
+            self.settle()
+
+    def _slide(self, name: str, value: float) -> None:
+        """The hot path: whatever else is due waits until the sliders rest."""
+        with self.lock:
+            self.session.notice = None
+            self._attempt(self._controls.slide, name, value)
+            self.refresh()
+
+    def settle(self) -> None:
+        with self.lock:
+            for panel in self._panels:
+                self._attempt(panel.settle)
+            self.refresh()
+
+    def _attempt(self, change: Callable[..., None], *arguments: Any) -> None:
+        try:
+            change(*arguments)
+        except Exception as error:
+            self.session.notice = Notice(explain(error), error=True)
+
+    def _job_ended(self, problem: str) -> None:
+        if problem:
+            self.session.notice = Notice(problem, error=True)
+        self.settle()
+
+    def _stop_if_stale(self, name: str) -> None:
+        session, task = self.session, self.session.jobs.by_name[name].task
+        if not task.lasting and session.job(name) is None:
+            session.jobs.cancel(name)
+            if task.then:
+                session.notice = Notice(f"The {name} was stopped, as its settings changed.")
+
+    # Showing
+
+    def refresh(self) -> None:
+        """Make all that shows the state true to it."""
+        for name in self.session.jobs.running():
+            self._attempt(self._stop_if_stale, name)
+        self.sliders.arrange()
+        self._redraw()
+        # These run a user's observers. If one fails, the rest still run before its error is raised.
+        with ExitStack() as last_first:
+            last_first.callback(self.announce)
+            for name in reversed(list(self.sliders.by_name)):
+                last_first.callback(self.sliders.show, name)
+
+    def _redraw(self) -> None:
+        for redraw in self.redraws:
+            redraw()
+
+    def drawn(self, parts: Sequence[str] | None) -> dict[str, str]:
+        """The page, its sidebar and its open tab: of the whole app, or of just some parts."""
+        session, state = self.session, self.session.state
+        if session.looking.tab not in self._tabs:
+            session.looking.tab = "explore"
+        tab = "explore" if parts else session.looking.tab
+        sidebar = "sliders" in parts if parts else self._tabs[tab].has_sliders
+        names = {"session": session, "state": state, "study": state.study, "parts": parts}
+        names |= {"responses": self.responses, "tab": tab}
+        return {
+            "page": draw("page", tabs=self._tabs, sidebar=sidebar, **names),
+            "controls": draw("controls", panel=self._controls, **names) if sidebar else "",
+            "panel": draw(tab, panel=self._tabs[tab], **names),
+        }
+
+    def close(self) -> None:
+        for name in self.session.jobs.running():
+            self.session.jobs.cancel(name)
+        self.sliders.close()
