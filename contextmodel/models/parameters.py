@@ -145,7 +145,10 @@ class Values:
             place = declaration.place(name)
             parameter = declaration.parameters[place]
             if not isinstance(value, Real):
-                raise InputError(f"{name} must be a number, and {value!r} is not one.")
+                raise InputError(
+                    f"{name} must be a number from {parameter.range}, "
+                    f"not the {type(value).__name__} {value!r}."
+                )
             if not (math.isfinite(value) and parameter.low <= value <= parameter.high):
                 raise InputError(f"{name} cannot be {value}. It runs from {parameter.range}.")
             vector[place], fixed[place] = value, True

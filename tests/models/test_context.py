@@ -167,6 +167,7 @@ def test_models_and_studies_never_change(diseases):
         ({"s[D1]": 1.2}, "0 to 1"),
         ({"s[D1]": np.nan}, "0 to 1"),
         ({"s[D1]": "a"}, "0 to 1"),
+        ({"s[D1]": "0.5"}, "must be a number .* not the str '0.5'"),
     ],
 )
 def test_a_bad_parameter_gets_the_valid_names_or_range(diseases, change, message):
