@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from contextmodel.models.parameters import Parameter
     from contextmodel.models.prototype import PrototypeModel
     from contextmodel.plots.figures import plot
+    from contextmodel.reading.load import list_studies, load_study
+    from contextmodel.reading.study import Study
     from contextmodel.reporting.report import report
     from contextmodel.studies.errors import StudyError
-    from contextmodel.studies.load import list_studies, load_study
-    from contextmodel.studies.study import Study
 
 # Each name loads on first use, so `contextmodel --help` and a plain script pay for no more.
 _HOMES = {
@@ -33,7 +33,7 @@ _HOMES = {
     "Model": "models.model",
     "Parameter": "models.parameters",
     "PrototypeModel": "models.prototype",
-    "Study": "studies.study",
+    "Study": "reading.study",
     "StudyError": "studies.errors",
     "bootstrap": "analysis.bootstrap",
     "compare": "analysis.comparison",
@@ -41,9 +41,9 @@ _HOMES = {
     "explore": "app.opening",
     "fit": "analysis.fitting",
     "landscape": "analysis.landscape",
-    "list_studies": "studies.load",
+    "list_studies": "reading.load",
     "load_model": "models.files",
-    "load_study": "studies.load",
+    "load_study": "reading.load",
     "plot": "plots.figures",
     "recover": "analysis.simulation",
     "report": "reporting.report",

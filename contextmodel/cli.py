@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import contextmodel as cm
 from contextmodel.studies.errors import InputError
@@ -27,7 +27,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError) as error:
-        print(f"contextmodel: {error}", file=sys.stderr)
+        from contextmodel.reading.flags import for_the_command_line
+
+        print(f"contextmodel: {for_the_command_line(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
@@ -87,12 +89,25 @@ def _add_study_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--scale", nargs=2, type=float, metavar=("LOW", "HIGH"))
     pairs = {
         "--set": ("NAME=VALUE", "a parameter's value, as 's[D3]=0.37'"),
-        "--column": ("ROLE=HEADER", "name a column, as item=image or response=key"),
-        "--category": ("KEY=CATEGORY", "what a response key stands for, as f=A"),
+        "--column": ("ROLE=HEADER", "name a column, as item=image; participant= for none"),
+        "--category": (
+            "KEY=CATEGORY",
+            "what a key stands for, as f=A; or order=2:f=B in some rows",
+        ),
+        "--item": ("NAME=ITEM", "the test item that a name stands for; catch= to leave it out"),
         "--where": ("HEADER=VALUE", "the rows to keep, as phase=test"),
+        "--dimension": ("HEADER=KIND", "a dimension, as size=numeric, or size= for either kind"),
     }
     for flag, (form, text) in pairs.items():
         group.add_argument(flag, type=_pair, action="append", default=[], metavar=form, help=text)
+    lists = {
+        "--pool": ("HEADER", "pool the several values of a column, such as session"),
+        "--use": ("FILE", "use a file or sheet as it is"),
+        "--ignore": ("FILE", "leave out a file or sheet"),
+        "--missing": ("CODE", "a code for a missing value, as --missing=-99; --missing= for none"),
+    }
+    for flag, (form, text) in lists.items():
+        group.add_argument(flag, action="append", metavar=form, help=text)
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -113,20 +128,22 @@ def _within(low: int, high: int) -> Callable[[str], int]:
 
 def _model(options: Options) -> "cm.Model":
     from contextmodel.models.files import KINDS, switched
+    from contextmodel.reading.account import Reading
+    from contextmodel.reading.flags import arguments_of
+    from contextmodel.reading.sources import read_sheets
+    from contextmodel.reading.study import answered
     from contextmodel.resources import DEFAULT_STUDY
     from contextmodel.studies.cells import number
 
-    reading: dict[str, Any] = {
-        "columns": dict(options.column) or None,
-        "categories": dict(options.category) or None,
-        "where": dict(options.where) or None,
-        "values": options.values,
-        "scale": options.scale,
-    }
-    model = cm.load_model(options.study or DEFAULT_STUDY, **({} if options.responses else reading))
+    reading = arguments_of(vars(options))
     if options.responses:
+        design = {name: reading[name] for name in ("dimensions", "missing") if name in reading}
+        model = cm.load_model(options.study or DEFAULT_STUDY, **design)
         responses = options.responses[0] if len(options.responses) == 1 else options.responses
-        model = model.with_study(model.study.with_responses(responses, **reading))
+        study = answered(model.study, read_sheets(responses, "responses"), Reading(reading))
+        model = model.with_study(study)
+    else:
+        model = cm.load_model(options.study or DEFAULT_STUDY, **reading)
     if options.model and options.model != model.kind:
         model = switched(model, KINDS[options.model]).with_values_of(model)
     for note in model.study.notes:
@@ -136,7 +153,7 @@ def _model(options: Options) -> "cm.Model":
 
 
 def _print_csv(table: "pd.DataFrame") -> None:
-    from contextmodel.studies.write import to_csv
+    from contextmodel.reading.write import to_csv
 
     sys.stdout.write(to_csv(table.reset_index(allow_duplicates=True)))
 

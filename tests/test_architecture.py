@@ -7,9 +7,9 @@ import pytest
 import contextmodel as cm
 from tests.browser.harness import ROOT
 
-CHAIN = ["studies", "models", "analysis", "plots", "reporting"]
+CHAIN = ["studies", "reading", "models", "analysis", "plots", "reporting"]
 MAY_IMPORT = {layer: CHAIN[:place] for place, layer in enumerate(CHAIN)} | {
-    "classroom": ["studies"],
+    "classroom": ["studies", "reading"],
     "app": [*CHAIN, "classroom"],
     "server": [*CHAIN, "classroom", "app"],
 }

@@ -13,8 +13,8 @@ import contextmodel as cm
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.store import ClassFile
 from contextmodel.cli import main
+from contextmodel.reading.write import to_xlsx
 from contextmodel.resources import LESSONS
-from contextmodel.studies.write import to_xlsx
 from tests.browser.harness import ROOT, Server
 from tests.classroom.sittings import finished_record
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from contextmodel.analysis.tasks import Report
+from contextmodel.reading.options import Question
 from contextmodel.studies.errors import InputError
 
 _REPORT_EVERY = 0.15  # seconds
@@ -42,6 +43,8 @@ class _Cancelled(Exception):
 
 def explain(error: Exception, failed: str = "That failed, and nothing was changed.") -> str:
     """An error as the user is told it. One that we did not foresee is logged in full too."""
+    if isinstance(error, Question):
+        return error.doubt  # its answers are Python's arguments
     if isinstance(error, InputError):
         return str(error)
     logging.getLogger("contextmodel").error("Unexpected error", exc_info=error)

@@ -18,10 +18,10 @@ from contextmodel.app.shelf import Shelf
 from contextmodel.app.state import Step, Work
 from contextmodel.models.files import build_known, describe_model
 from contextmodel.models.model import Model
+from contextmodel.reading.load import open_study
+from contextmodel.reading.sources import File
+from contextmodel.reading.write import to_zip
 from contextmodel.studies.errors import InputError, listing
-from contextmodel.studies.load import open_study
-from contextmodel.studies.sources import File
-from contextmodel.studies.write import to_zip
 
 _STEPS = 20
 _ROOM = 2_000_000  # characters; Safari holds about 2.5 million

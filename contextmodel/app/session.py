@@ -27,6 +27,7 @@ class Notice:
     text: str
     error: bool = False
     copyable: str = ""
+    offer: tuple[str, str] | None = None  # a button's label and its action
 
 
 @dataclass

@@ -3,9 +3,9 @@
 from contextmodel.app.setting import Setting
 from contextmodel.models.files import Rival, Rivals, load_model, rival_names
 from contextmodel.models.model import Model
+from contextmodel.reading.load import bundled_settings
 from contextmodel.resources import DEFAULT_STUDY
 from contextmodel.studies.errors import InputError
-from contextmodel.studies.load import bundled_titles
 from contextmodel.studies.study import Study
 
 _GIVEN = "served"
@@ -13,7 +13,9 @@ _GIVEN = "served"
 
 class Shelf:
     def __init__(self, given: Model | None, rivals: Rivals) -> None:
-        self.titles, self.rivals = bundled_titles(), rivals
+        bundled, self.rivals = bundled_settings(), rivals
+        self.titles = {name: settings["title"] for name, settings in bundled.items()}
+        self.credits = {settings["source"] for settings in bundled.values()}
         self._settings: dict[str, Setting] = {}
         self.first = DEFAULT_STUDY
         if given is not None:

@@ -21,9 +21,27 @@ from contextmodel.studies.errors import InputError, listing
 _NUMBERS = count(1)
 
 
+class _Values(dict[str, float]):
+    """The values as they were when asked for. Setting one moves its slider, as people expect."""
+
+    def __init__(self, app: "App") -> None:
+        super().__init__(app.model.values.to_dict())
+        self._app = app
+
+    def __setitem__(self, name: str, value: float) -> None:
+        self.update({name: value})
+
+    def update(self, *given: Any, **named: float) -> None:
+        self._app.params = dict(*given, **named)
+        super().update(self._app.params)
+
+    def __reduce__(self) -> Any:
+        return dict, (dict(self),)
+
+
 class _Params(traitlets.Dict):
     def __get__(self, app: Any, cls: Any = None) -> Any:
-        return self if app is None else app.model.values.to_dict()
+        return self if app is None else _Values(app)
 
     def __set__(self, app: Any, values: Any) -> None:
         app._assign_params(dict(values.items()))
@@ -97,7 +115,7 @@ class App(View):
         if self._announced is None or not same_numbers(self._announced, self.model):
             self._announced = self.model
             try:
-                self.set_trait("params", self.params)
+                self.set_trait("params", dict(self.params))
             finally:
                 self.set_trait("model", self.model)
 

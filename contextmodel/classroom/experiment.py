@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from contextmodel.reading.study import with_table
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
@@ -155,5 +156,5 @@ class Experiment:
     def answered(self, answers: Iterable[Answer], origin: str) -> Study:
         """The study with these answers in place of its own, never beside them."""
         table, study = self.table(answers), self.study
-        study = study.with_responses(table) if len(table) else study.changed(answers=None)
+        study = with_table(study, table) if len(table) else study.changed(answers=None)
         return study.changed(about=replace(study.about, simulated=False, responses_source=origin))

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from contextmodel.classroom.experiment import Answer, Experiment
+from contextmodel.reading.sources import File
 from contextmodel.studies.errors import StudyError
-from contextmodel.studies.sources import File
 from contextmodel.studies.study import Study
 
 FORMAT = 1

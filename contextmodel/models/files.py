@@ -15,11 +15,11 @@ from contextmodel.models.frequency import FrequencyModel
 from contextmodel.models.gcm import GCM
 from contextmodel.models.model import Model, as_model
 from contextmodel.models.prototype import PrototypeModel
+from contextmodel.reading.load import open_study
+from contextmodel.reading.sources import Source
+from contextmodel.reading.write import to_zip, write_whole
 from contextmodel.studies.errors import InputError, StudyError, listing
-from contextmodel.studies.load import open_study
-from contextmodel.studies.sources import Source
 from contextmodel.studies.study import Study
-from contextmodel.studies.write import to_zip, write_whole
 
 KINDS: dict[str, type[Model]] = {
     str(model.kind): model for model in (ContextModel, FrequencyModel, GCM, PrototypeModel)

@@ -115,7 +115,9 @@ def _labels(study: Study, shading: _Shading) -> Figure:
     leading = np.zeros(values.shape, bool)
     if not shading.signed:
         leading[:, : len(study.categories)] = leaders(values[:, : len(study.categories)])
-    marks = np.where(leading, np.where(leading.sum(axis=1, keepdims=True) > 1, "= ", "▸ "), "")
+    marks = np.where(
+        leading, np.where(leading.sum(axis=1, keepdims=True) > 1, "=\u200a", "▸\u200a"), ""
+    )
     form = f"{'+' * shading.signed}z.{2 if width < 5 else 1}f"
     rows, columns = np.indices(values.shape)
     return style.points(

@@ -20,10 +20,10 @@ from contextmodel.models.model import Model, as_model
 from contextmodel.plots import prediction, robustness, style
 from contextmodel.plots.heatmap import heatmap
 from contextmodel.plots.scatter import scatter
+from contextmodel.reading.write import write_whole
 from contextmodel.reporting.templates import environment
 from contextmodel.resources import PLOTLY_JS
 from contextmodel.studies.errors import InputError, StudyError
-from contextmodel.studies.write import write_whole
 
 
 def report(

@@ -49,9 +49,10 @@ def result_tables(model: Model) -> dict[str, pd.DataFrame]:
 
 
 def template(model: Model) -> pd.DataFrame:
-    """An empty sheet of responses, with this study's items and categories."""
+    """An empty sheet of responses. For several people, its rows are copied and given names."""
     study = model.study
     if study.rated:
-        return pd.DataFrame({"item": study.items}).reindex(columns=["item", *study.columns])
+        columns = ["participant", "item", *study.columns]
+        return pd.DataFrame({"item": study.items}).reindex(columns=columns)
     cells = pd.MultiIndex.from_product([study.items, study.categories], names=["item", "category"])
-    return cells.to_frame(index=False).assign(count=np.nan)
+    return cells.to_frame(index=False).reindex(columns=["participant", "item", "category", "count"])

@@ -18,10 +18,10 @@ from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.store import ClassFile
 from contextmodel.models.files import describe_model, load_model, save
 from contextmodel.models.model import Model
+from contextmodel.reading.write import to_zip, write_whole
 from contextmodel.resources import DEFAULT_STUDY, NOTEBOOK
 from contextmodel.server.visitor import warm_up
 from contextmodel.studies.errors import StudyError
-from contextmodel.studies.write import to_zip, write_whole
 
 USUAL_PORT = 8866
 

@@ -1,1 +1,1 @@
-"""What happened in an experiment: the Study, and reading and writing it."""
+"""What an experiment is: its design and its responses. Nothing here knows of files."""

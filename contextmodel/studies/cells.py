@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+import pandas as pd
+
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?%?", re.ASCII)
 _PADDED_CODE = re.compile(r"0\d+")
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))[.,]0+")
@@ -22,13 +24,17 @@ def text(cell: object) -> str:
     """A cell as its author saw it, without stray spaces. An empty cell gives ""."""
     if isinstance(cell, float):
         return "" if math.isnan(cell) else repr(float(cell)).removesuffix(".0")
-    if cell is None:
+    if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
     words = str(cell)
     if not words.isascii():
         words = unicodedata.normalize("NFC", words.translate(_INVISIBLE))
     words = " ".join(words.split())
     return words[1:] if words.startswith("'") and _FORMULA.match(words) else words
+
+
+def is_blank(words: str) -> bool:
+    return not words or words.casefold() in NOT_AVAILABLE
 
 
 def defused(cell: object) -> object:

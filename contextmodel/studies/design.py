@@ -80,6 +80,12 @@ class Design:
     def nominal(self) -> NDArray[np.bool_]:
         return np.array([dimension.levels is not None for dimension in self.dimensions])
 
+    @property
+    def frequency_header(self) -> str:
+        """A dimension may be called frequency, as that of a grating is."""
+        taken = any(cells.key(dimension.name) == "frequency" for dimension in self.dimensions)
+        return "exemplar frequency" if taken else "frequency"
+
     def table(self, stimuli: Stimuli) -> pd.DataFrame:
         columns: dict[str, object] = {"item": stimuli.names}
         for dimension, values in zip(self.dimensions, stimuli.values.T, strict=True):

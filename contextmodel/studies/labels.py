@@ -23,6 +23,12 @@ def _parts(label: str, known: set[str]) -> list[str]:
     return [cells.name(part.strip()) for part in label.split("&")]
 
 
+def conjunctions_in(labels: Iterable[Label]) -> tuple[Label, ...]:
+    """The distinct conjunctions among some labels, pairs first."""
+    found = {label for label in labels if len(label) > 1}
+    return tuple(sorted(found, key=lambda label: (len(label), label)))
+
+
 class Categories:
     """A study's categories, in the order and the spelling first met."""
 

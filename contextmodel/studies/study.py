@@ -1,24 +1,16 @@
 """The Study: an experiment's training items, test items and responses."""
 
-import copy
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from contextmodel.studies import cells
 from contextmodel.studies.design import Design, Stimuli
 from contextmodel.studies.errors import StudyError, counted, listing
-from contextmodel.studies.gather import gather, in_order
 from contextmodel.studies.labels import Label
-from contextmodel.studies.layouts import Reading
 from contextmodel.studies.responses import Observed, Responses
-from contextmodel.studies.sources import Sheet, Source, read_sheets
-from contextmodel.studies.stimuli import read_stimuli
-from contextmodel.studies.table import Table, Where
 
 LOSSES = ("max_abs", "mean_abs", "sse", "nll")
 
@@ -39,10 +31,7 @@ class About:
 
 
 class Study:
-    """An experiment. Each table is a DataFrame or a path, and only `training` is required.
-
-    A study never changes: its tables come out as copies, and `with_responses` makes a new one.
-    """
+    """An experiment, which never changes. `cm.Study` is the subclass that reads one from tables."""
 
     design: Design
     test_items: Stimuli
@@ -50,95 +39,13 @@ class Study:
     scale: tuple[float, float] | None
     answers: Responses | None
     about: About
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()  # what its reading left out
+    account: Any = None  # of that reading, for as long as it has the responses that were read
 
-    def __init__(
-        self,
-        training: Source,
-        test: Source | None = None,
-        responses: Source | None = None,
-        *,
-        scale: Sequence[float] | None = None,
-        conjunctions: Sequence[str] = (),
-        dimensions: Mapping[str, str] | None = None,
-        columns: Mapping[str, str] | None = None,
-        categories: Mapping[str, str | None] | None = None,
-        where: Where | None = None,
-        values: str | None = None,
-        **about: Any,
-    ) -> None:
-        reading = Reading(columns or {}, categories or {}, where or {}, values)
-        learned = _one_sheet(training, "training")
-        tested = None if test is None else _one_sheet(test, "test")
-        design, items, tables = read_stimuli(learned, tested, dimensions or {}, reading.where)
-        named = [design.categories.find(cells.text(label)) for label in conjunctions]
-        if None in named:
-            raise StudyError(
-                f'The conjunction "{conjunctions[named.index(None)]}" names an unknown category. '
-                f"Join {listing(design.categories.names, 'or')} with &."
-            )
-        self.__dict__.update(
-            design=design,
-            test_items=items,
-            conjunction_labels=in_order([*design.exemplar_labels, *filter(None, named)]),
-            scale=_checked_scale(scale),
-            answers=None,
-            about=About(**about),
-            notes=tuple(note for table in tables for note in table.notes),
-        )
-        if self.about.loss not in (None, *LOSSES):
-            raise StudyError(f'The loss is "{self.about.loss}". Use {listing(LOSSES, "or")}.')
-        if responses is None:
-            _check_where_applied(reading.where, tables)
-        else:
-            self.__dict__.update(self._answered(responses, reading, tables).__dict__)
-
-    def with_responses(
-        self,
-        responses: Source,
-        *,
-        columns: Mapping[str, str] | None = None,
-        categories: Mapping[str, str | None] | None = None,
-        where: Where | None = None,
-        values: str | None = None,
-        scale: Sequence[float] | None = None,
-    ) -> "Study":
-        """This study with other responses: a DataFrame, a file, a folder or a list of files.
-
-        `columns` names the columns ({"item": "image", "response": "key"}), `categories` says what
-        keys or headers stand for ({"f": "A"}), `where` keeps some rows ({"phase": "test"}), and
-        `values` says whether bare numbers are each a "rating", a "count" or a "proportion".
-        """
-        sheets = read_sheets(responses, "responses")
-        files = [sheet.book or sheet.name for sheet in sheets if sheet.folder]
-        origin = listing(dict.fromkeys(files), most=3) if files else "the user's own table"
-        blank = self.changed(
-            about=replace(self.about, simulated=False, responses_source=origin),
-            scale=_checked_scale(scale) or self.scale,
-            notes=(),
-        )
-        reading = Reading(columns or {}, categories or {}, where or {}, values)
-        return blank._answered(sheets, reading, [])
-
-    def _answered(self, source: Source, reading: Reading, read: list[Table]) -> "Study":
-        sheets = read_sheets(source, "responses")
-        found = gather(
-            sheets, self.items, self.design.categories, self.conjunction_labels, self.scale, reading
-        )
-        _check_where_applied(reading.where, read + found.tables)
-        about = self.about
-        if found.simulated_by and not about.simulated:
-            about = replace(about, simulated=True, responses_source=found.simulated_by)
-        return self.changed(
-            answers=found.responses,
-            conjunction_labels=found.conjunctions,
-            about=about,
-            notes=(*self.notes, *found.notes),
-        )
-
-    def changed(self, **parts: Any) -> "Study":
+    def changed(self, **parts: Any) -> Self:
         """A copy with some parts, already checked, put in place of its own."""
-        study = copy.copy(self)
+        study = object.__new__(type(self))
+        study.__dict__.update(vars(self), **({"account": None} if "answers" in parts else {}))
         study.__dict__.update(parts)
         return study
 
@@ -219,7 +126,7 @@ class Study:
         table = design.table(design.exemplars)
         table["category"] = design.spelled_labels
         if (design.frequency != 1).any():
-            table["frequency"] = design.frequency.copy()
+            table[design.frequency_header] = design.frequency.copy()
         return table
 
     @property
@@ -261,33 +168,3 @@ class Study:
             f"{counted(len(self.items), 'test item')}; {responses}."
         )
         return "\n".join(filter(None, [summary, self.provenance, *self.notes]))
-
-
-def _one_sheet(source: Source, part: str) -> Sheet:
-    sheets = read_sheets(source, part)
-    if len(sheets) != 1:
-        sheets = [sheet for sheet in sheets if sheet.part == part]
-    if len(sheets) != 1:
-        raise StudyError(f"Give one {part} table: one file, or one sheet called {part}.")
-    return sheets[0]
-
-
-def _checked_scale(scale: Sequence[float] | None) -> tuple[float, float] | None:
-    if scale is None:
-        return None
-    try:
-        low, high = map(float, scale)
-    except (TypeError, ValueError):
-        low = high = math.nan
-    if not -math.inf < low < high < math.inf:
-        raise StudyError(f"The scale is {scale!r}. Give its lowest and highest rating, as [1, 7].")
-    return low, high
-
-
-def _check_where_applied(where: Where, tables: Sequence[Table]) -> None:
-    for name in where:
-        if not any(table.find(name) for table in tables):
-            raise StudyError(
-                f'No table has a column "{name}" to choose rows by. '
-                f"{tables[-1].name} has {listing(tables[-1].headers, most=40)}."
-            )

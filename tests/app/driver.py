@@ -66,7 +66,7 @@ class Driver:
 
     def upload(self, what, **files):
         for number, (name, content) in enumerate(files.items()):
-            self.app.act("chunk", name.replace("_", "."), number == 0, content)
+            self.app.act("chunk", name.replace("_", "."), number, 0, content)
         return self("uploaded", what, sum(map(len, files.values())))
 
     @property

@@ -11,6 +11,7 @@ from bs4 import BeautifulSoup
 
 import contextmodel as cm
 from contextmodel.models.files import KINDS
+from contextmodel.reading.write import to_csv
 from tests.app.driver import Driver
 from tests.classroom.sittings import finished_record
 
@@ -103,15 +104,20 @@ class Walk:
         if app.session.looking.tab == "data":
             header = "\t".join(["item", *study.categories[:2]])
             yield "pasted", f"{header}\n{study.items[0]}\t1\t{pick(TYPED)}"
-            yield "pasted", f"face\tkey\n{study.items[0]}\t{study.categories[0]}"
+            item, category = study.items[0], study.categories[0]
+            unclear = f"item\tkey\tday\n{item}\t{category}\t1\n{item}\tf\t2"
+            yield "pasted", unclear
             yield "edit", "paste", "test", len(study.items) - 1, 1, "1\n0\n"
             yield "uploaded", lambda: app.upload("study", a_zip=app("save").download)
             yield "page", pick([0, 1, 99])
             yield (
                 "accept",
-                lambda: app("choose", "column item", "face")("choose", "column response", "key")(
-                    "accept"
-                ),
+                lambda: app("pasted", unclear)("answer", "key holds the choices")("accept"),
+            )
+            yield (
+                "paste_table",
+                pick(["training", "test"]),
+                to_csv(study.training[1:]).replace(",", "\t"),
             )
         if key := self.page().select_one(".cm-page")["data-record"]:
             experiment = app.app._laboratory.responses.experiment
@@ -177,6 +183,6 @@ def test_every_action_in_any_order_on_every_study_and_model(monkeypatch, caplog)
     walk = Walk(monkeypatch, caplog)
     for study, kind in STARTS:
         walk.run(study, kind)
-    pressed = {kind[0] for kind in walk.pressed} | {"chunk", "choose", "restore"}  # within others
+    pressed = {kind[0] for kind in walk.pressed} | {"chunk", "restore"}  # within others
     assert pressed == set(walk.app.app._laboratory.actions)
     assert ("tab", "compare") in walk.pressed

@@ -30,6 +30,8 @@ def test_a_changed_copy_of_params_rescales_a_set(diseases):
     app = cm.explore(cm.GCM(diseases.study))
     app.params |= {"bias[A]": 0.5}
     assert list(app.model.values["bias"]) == [0.5, 0.25, 0.25]
+    app.params["c"] = 50
+    assert app.sliders["c"].value == 50
 
 
 def test_assigning_a_model_shows_it_and_can_be_undone(diseases, faces):

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import contextmodel as cm
+from contextmodel.reading.write import to_xlsx
 from contextmodel.resources import DATA
-from contextmodel.studies.write import to_xlsx
 from tests.app.driver import Driver
 
 
@@ -71,7 +71,7 @@ def test_the_last_exemplar_of_a_rated_category_stays():
 
 def test_a_filled_template_becomes_the_responses(app):
     sheet = pd.read_excel(io.BytesIO(app("template", "xlsx").download), engine="calamine")
-    sheet.iloc[:, 1:] = app.model.expected()
+    sheet.iloc[:, 2:] = app.model.expected()
     app.upload("responses", marks_xlsx=to_xlsx({"responses": sheet}))
     assert "ratings for 5 of 5 test items" in app.notice
     assert app.model.score().max_abs < 1e-9 and not app.model.study.simulated
@@ -86,17 +86,68 @@ def test_a_failed_upload_changes_nothing_and_the_next_works(app):
     assert app("pasted", "item\tA\nABY\t1\nCYB\t2").model.score().cells == 2
 
 
-def test_drop_downs_supply_what_could_not_be_inferred(faces):
-    export = b"face,key,phase\n4,f,learn\n4,j,test\n7,f,test\n7,space,test\n"
-    app = Driver(faces).upload("responses", p1_csv=export, p2_csv=export)
-    assert "no item column" in app.text and app.model is faces
-    app("choose", "column item", "face")("choose", "column response", "key")
-    app("choose", "keep phase", "test")("choose", "means f", "A")("choose", "means j", "B")
-    assert (
-        "counts for 2 of 16 test items from 2 participants"
-        in app("choose", "means space", "(no response)").text
+def test_the_form_can_say_all_that_the_library_can(faces):
+    rows = "face,key,phase,condition\n4,l,learn,x\n4,a,test,x\n7,l,test,x\n7,a,test,y\n"
+    app = Driver(faces).upload(
+        "responses", p1_csv=rows.encode(), p2_csv=f"{rows}7,space,test,x".encode()
     )
+    assert app.model is faces
+    app("choose", "column", "item", "0", "face")("choose", "column", "response", "0", "key")
+    app("answer", "Keep only test")("answer", "Keep only x")("choose", "key", "", "l", "A")
+    assert 'The response "a" spells a category' in app.text
+    assert "“a” stands for" in app.text and "“space” stands for" in app.text
+    app("answer", "It means B")("choose", "key", "", "space", "(no response)")
+    assert "counts for 2 of 16 test items from 2 participants" in app.text
     assert app("accept").model.study.observed.counts[:2].tolist() == [[0, 2], [2, 0]]
+    assert "4 of 9 rows of 2 tables" in app.notice and "where phase is not test" in app.notice
+
+    titles = app.session.state.titles
+    app("review")("choose", "keep", "condition", "y", True)("accept")
+    assert app.model.study.observed.counts[:2].tolist() == [[0, 2], [2, 2]]
+    assert app.session.state.titles == titles and "Pooled over condition" in app.text
+
+
+def test_no_participant_column_stays_chosen(faces):
+    app = Driver(faces)("pasted", "subject\titem\tresponse\n1\t4\tA\n2\t4\tB")
+    assert len(app.model.study.participants) == 2
+    app("review")("choose", "column", "participant", "0", "")
+    assert app("accept").model.study.participants == ()
+
+
+def test_keys_that_differ_by_a_column_can_be_given_in_the_form(faces):
+    app = Driver(faces)("pasted", "item\tresponse\torder\n4\tf\t1\n4\tf\t2\n4\tf\t2")
+    app("choose", "keys_by", "order")("choose", "key", "1", "f", "A")(
+        "choose", "key", "2", "f", "B"
+    )
+    assert app("accept").model.study.observed.counts[0].tolist() == [1, 2]
+
+
+def test_a_whole_study_can_be_asked_about(app):
+    table = b"item,x,y,category\na,1,2,A\nb,-99,3,A\nc,4,5,B\nd,6,5,B\n"
+    assert "far from its other values" in app.upload("study", training_csv=table).text
+    app("answer", "-99 means missing")("choose", "dimension", "y", False)
+    assert "no values" in app.text
+    study = app("choose", "dimension", "y", True)("accept").model.study
+    assert study.training["x"].isna().sum() == 1
+
+
+def test_a_new_study_owes_nothing_to_the_last(app):
+    app("new_study")("edit", "describe", "title", "Mine")("edit", "describe", "source", "My class")
+    app("pasted", "item\tA\tB\na\t9\t1\nb\t8\t2\nc\t3\t7")
+    study = app.model.study
+    assert (study.answers.kind, study.scale, study.source) == ("count", None, "My class")
+    assert "Remove them first" in app("edit", "set_responses", "ratings").notice
+    app("remove_responses")("edit", "set_responses", "ratings")("edit", "set_scale", 1, "9")
+    assert app.model.study.scale == (1, 9) and study.title.endswith("Mine")
+
+
+def test_a_pasted_table_with_its_header_replaces_the_old_one(app):
+    app("edit", "paste", "training", 0, 0, "D1\tD2\tD3\tcategory\nA\tB\tY\tA\nC\tY\tB\tB\n")
+    study = app.model.study
+    assert len(study.training) == 2 and len(study.items) == 5 and study.answers is None
+    assert study.source.startswith("Changed from") and app.model.params["s[D1]"] == 0.5
+    study = app("paste_table", "training", "size\tcategory\n1\tS\n2\tS\n8\tL\n").model.study
+    assert (study.dimensions, study.scale, study.source) == (("size",), None, "")
 
 
 def test_a_whole_study_from_its_files_and_from_save(app):

@@ -198,7 +198,7 @@ def test_edits_pastes_and_uploads(visit, dashboard, diseases, tmp_path):
     page.get_by_label("Upload responses").set_input_files(tmp_path / "trials.csv")
     page.get_by_label("Column of choices").select_option("key")
     button(page, "Use these responses").click()
-    expect(page.get_by_role("status")).to_contain_text("from 50 participants")
+    expect(page.get_by_role("status").first).to_contain_text("from 50 participants")
     with page.expect_download() as saved:
         button(page, "Save").click()
     model = cm.load_model(shutil.copy(saved.value.path(), tmp_path / "saved.zip"))

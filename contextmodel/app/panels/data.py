@@ -8,16 +8,18 @@ import pandas as pd
 from contextmodel.app.panels.exports import file_stem
 from contextmodel.app.panels.upload import Upload
 from contextmodel.app.session import Notice, Panel, Session
+from contextmodel.app.setting import Setting
 from contextmodel.app.state import Work
+from contextmodel.models.files import build_model
 from contextmodel.plots.heatmap import heatmap
 from contextmodel.plots.style import Figure
+from contextmodel.reading.editing import TABLES, Draft, new_study
+from contextmodel.reading.sources import MAX_FILE_BYTES, File
+from contextmodel.reading.write import to_csv, to_xlsx
 from contextmodel.reporting.tables import template
 from contextmodel.studies import cells
-from contextmodel.studies.editing import TABLES, Draft
 from contextmodel.studies.errors import InputError
-from contextmodel.studies.sources import MAX_FILE_BYTES
 from contextmodel.studies.study import Study
-from contextmodel.studies.write import to_csv, to_xlsx
 
 _PAGE_ROWS = 20
 _EDITS = (
@@ -29,6 +31,10 @@ _EDITS = (
     "remove_dimension",
     "rename_dimension",
     "set_kind",
+    "replace_table",
+    "describe",
+    "set_responses",
+    "set_scale",
 )
 
 
@@ -75,13 +81,35 @@ class Data(Panel):
         if edit not in _EDITS:
             raise InputError(f"There is no edit {edit}.")
         draft = Draft.of(self.state.study)
+        if (
+            edit == "paste"
+            and arguments[1] == 0
+            and draft.is_whole_table(arguments[0], arguments[3])
+        ):
+            self.on_paste_table(arguments[0], arguments[3])
+            return
         try:
             getattr(draft, edit)(*arguments)
         except LookupError:
             raise InputError("That row or dimension is no longer there.") from None
-        self._show(draft.finish())
+        self._show(draft.finish(), of_design=edit != "describe")
         if edit == "add_rows":
             self.looking.page = len(draft.tables[arguments[0]]) // _PAGE_ROWS
+
+    def on_paste_table(self, table: str, text: str) -> None:
+        """Exemplars on other dimensions are another study, which keeps nothing of this one."""
+        header = {cells.key(cells.text(cell)) for cell in text.partition("\n")[0].split("\t")}
+        others = header - {"", "item", "category", "frequency"}
+        if table == "test" or others == set(map(cells.key, self.state.study.dimensions)):
+            self.on_edit("replace_table", table, text)
+        else:
+            self.upload.take([File("stimuli.tsv", text.encode())], whole=True)
+
+    def on_new_study(self) -> None:
+        state = self.state
+        setting = Setting.opened(build_model(new_study(), {}), state.shelf.rivals)
+        state.change("new study", setting, state.new_source())
+        self.on_table("training")
 
     def on_remove_responses(self) -> None:
         study = self.state.study
@@ -96,8 +124,13 @@ class Data(Panel):
             work = Work(first, kept | {first: state.setting_of(first)})
             state.change_work("removal of the study", work)
 
-    def _show(self, study: Study) -> None:
-        state = self.state
+    def _show(self, study: Study, of_design: bool = False) -> None:
+        state, about = self.state, study.about
+        if not state.is_own and about.title == state.study.title:
+            about = replace(about, title=f"{about.title} (edited)")
+        if of_design and about.source in state.shelf.credits:
+            about = replace(about, source=f"Changed from the design in: {about.source}")
+        study = study.changed(about=about)
         # With another's responses on show, the edit takes those, and must not replace its own.
         in_place = state.is_own and state.whose == "study"
         source = state.source if in_place else state.new_source()

@@ -10,10 +10,10 @@ from contextmodel.app.panels.header import inputs_of_fit
 from contextmodel.app.session import Notice, Panel
 from contextmodel.app.state import State
 from contextmodel.models.files import describe_model, unsaved_code
+from contextmodel.reading.load import list_studies
+from contextmodel.reading.write import to_csv, to_xlsx, to_zip
 from contextmodel.reporting.tables import cell_table, result_tables
 from contextmodel.studies.errors import InputError
-from contextmodel.studies.load import list_studies
-from contextmodel.studies.write import to_csv, to_xlsx, to_zip
 
 
 def file_stem(state: State) -> str:

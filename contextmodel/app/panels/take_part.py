@@ -6,7 +6,7 @@ from contextmodel.app.panels.responses import Responses
 from contextmodel.app.session import Panel, Session
 from contextmodel.plots.scatter import scatter
 from contextmodel.plots.style import Figure
-from contextmodel.studies.write import to_csv
+from contextmodel.reading.write import to_csv
 
 
 class TakePart(Panel):

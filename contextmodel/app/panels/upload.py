@@ -1,130 +1,206 @@
-"""Uploads: a whole study, or responses to the present one, with choices for what is not clear."""
+"""Uploads: a whole study, or responses to the present one, with a form for what is not clear."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 from typing import Any
 
+import numpy as np
+
 from contextmodel.app.jobs import Task
-from contextmodel.app.panels.upload_form import Pending, summary
+from contextmodel.app.panels.upload_form import Form
 from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.setting import Setting
 from contextmodel.models.files import build_known
-from contextmodel.models.model import Model
-from contextmodel.studies.errors import StudyError, listing
-from contextmodel.studies.load import open_study
-from contextmodel.studies.sources import MAX_FILES, File, check_size, read_sheets
+from contextmodel.reading.account import Reading
+from contextmodel.reading.load import read_parts
+from contextmodel.reading.options import Arguments, Question, merged
+from contextmodel.reading.sources import MAX_FILES, File, Sheet, check_size, read_sheets
+from contextmodel.reading.study import answered
+from contextmodel.studies.errors import StudyError, counted
 from contextmodel.studies.study import Study
+
+_MOST_NOTES = 4
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Files that were given, and what came of reading them with some arguments."""
+
+    sheets: list[Sheet]
+    onto: Study | None  # the study that they are responses to; None if they are a whole one
+    arguments: Arguments = field(default_factory=dict)
+    replaces: str = ""  # the picker's entry that an earlier reading of them made
+    reading: Reading = field(default_factory=lambda: Reading({}))
+    problem: StudyError | None = None
+    study: Study | None = None
+    model: dict[str, Any] = field(default_factory=dict)  # what a whole study says of its model
+
+    def made(self) -> "Attempt":
+        reading, model = Reading(self.arguments), dict[str, Any]()
+        try:
+            if self.onto is None:
+                study: Study
+                study, model = read_parts(self.sheets, reading, "Your study")
+            else:
+                study = self._titled(answered(self.onto, self.sheets, reading))
+        except StudyError as problem:
+            return replace(self, reading=reading, problem=problem, study=None)
+        return replace(self, reading=reading, problem=None, study=study, model=model)
+
+    def _titled(self, study: Study) -> Study:
+        used = [entry.name for entry in study.account.entries if entry.part]
+        name = PurePosixPath(used[0].partition(", sheet")[0]).name
+        origin = name if len(used) == 1 else counted(len(used), "table")
+        title = f"{origin} · {study.title.rpartition(' · ')[2]}"
+        return study.changed(about=replace(study.about, title=title))
+
+    @property
+    def doubt(self) -> str:
+        return self.problem.doubt if isinstance(self.problem, Question) else str(self.problem)
+
+    @property
+    def answers(self) -> dict[str, Arguments]:
+        return self.problem.answers if isinstance(self.problem, Question) else {}
 
 
 class Upload(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._received: dict[str, bytearray] = {}
-        self._pending: Pending | None = None
-        self._reading: Callable[[], Pending] = Pending(self.state.setting, []).attempted
-
-    @property
-    def pending(self) -> Pending | None:
-        return self._pending
+        self._received: list[tuple[str, bytearray]] = []
+        self.pending: Attempt | None = None  # while its form is open
+        self.form = Form(Reading({}))
+        self._last: tuple[Study, Attempt] | None = None  # the newest upload, to read otherwise
+        self._work: Callable[[], Attempt] = Attempt([], None).made
 
     @property
     def unfinished(self) -> bool:
-        return self._pending is not None or "upload" in self.session.jobs.running()
+        return self.pending is not None or "upload" in self.session.jobs.running()
 
-    def settle(self) -> None:
-        pending = self._pending
-        other_study = pending and pending.target.opening is not self.state.setting.opening
-        if pending and other_study and not pending.whole:
-            self._pending = None
+    @property
+    def can_review(self) -> bool:
+        return self._last is not None and self._last[0] is self.state.setting.study
 
-    def on_chunk(self, name: str, first: bool, content: bytes) -> None:
+    # Receiving
+
+    def on_chunk(self, name: str, number: int, offset: int, content: bytes) -> None:
         """Files come in pieces, as a server drops a websocket message of more than 10 MiB."""
-        if first:
-            self._received = {}
-        size = sum(map(len, self._received.values())) + len(content)
+        if number == offset == 0:
+            self._received = []
+        size = sum(len(received) for _, received in self._received) + len(content)
         check_size("The upload", size)
-        if len(self._received) >= MAX_FILES:
+        if number >= MAX_FILES:
             raise StudyError(f"That is more than {MAX_FILES:,} files. Join some of them.")
-        self._received.setdefault(name, bytearray()).extend(content)
+        if offset == 0 or not self._received:
+            self._received.append((name, bytearray()))
+        self._received[-1][1].extend(content)
         self.session.notice = Notice(f"Uploading: {size / 2**20:.0f} MB so far.")
 
     def on_uploaded(self, what: str, size: int) -> None:
-        files = [File(name, bytes(content)) for name, content in self._received.items()]
-        self._received = {}
+        files = [File(name, bytes(content)) for name, content in self._received]
+        self._received = []
         check_size("The upload", size)
         if sum(len(file.content) for file in files) != size:
             raise StudyError("Part of the upload was lost on the way. Try it again.")
-        read, setting = (
-            self._whole_study if what == "study" else self._responses,
-            self.state.setting,
-        )
-        self._read(lambda: read(setting, files))
+        self.take(files, whole=what == "study")
 
     def on_pasted(self, text: str) -> None:
         if text.strip():
-            setting = self.state.setting
-            self._read(lambda: self._responses(setting, [File("pasted.tsv", text.encode())]))
+            self.take([File("pasted.tsv", text.encode())], whole=False)
 
-    def on_choose(self, name: str, value: str) -> None:
-        if pending := self._pending:
-            self._pending = replace(pending, choices=pending.choices | {name: value}, study=None)
-            self._read(self._pending.attempted)
+    def take(self, files: list[File], whole: bool) -> None:
+        onto, self.pending = None if whole else self.state.setting.study, None
+        self._read(lambda: Attempt(read_sheets(files, "upload", whole), onto).made())
+
+    # The form
+
+    def on_choose(self, *how: Any) -> None:
+        if self.pending:
+            self._read_again(self.form.changed(*how))
+
+    def on_answer(self, words: str) -> None:
+        if (pending := self.pending) and words in pending.answers:
+            self._read_again(merged(pending.reading.arguments, pending.answers[words]))
+
+    def on_afresh(self) -> None:
+        self._read_again({})
+
+    def on_review(self) -> None:
+        if self._last and self.can_review:
+            attempt = replace(self._last[1], replaces=self.state.source)
+            self._open(attempt if attempt.onto is None else replace(attempt, onto=self._last[0]))
+            self.looking.tab = "data"
 
     def on_accept(self) -> None:
-        if self._pending and self._pending.study:
-            self._adopt(self._pending)
+        if self.pending and self.pending.study and "upload" not in self.session.jobs.running():
+            self._adopt(self.pending, self.pending.study)
 
     def on_discard(self) -> None:
         self.session.jobs.cancel("upload")
-        self._pending = None
+        self.pending = None
 
-    def task_upload(self) -> Task:
-        reading = self._reading
-        return Task(self.state.setting.opening, lambda _: reading(), self._finish)
+    def settle(self) -> None:
+        """Responses in the form are always read against the study on show."""
+        pending, study = self.pending, self.state.setting.study
+        if pending and pending.onto not in (None, study):
+            self.pending = replace(pending, onto=study, replaces="", study=None)
+            self._read_again(pending.arguments)
 
-    def _read(self, reading: Callable[[], Pending]) -> None:
-        self._reading = reading
-        self.session.jobs.cancel("upload")
+    # Reading
+
+    def _read_again(self, arguments: Arguments) -> None:
+        if self.pending:
+            # The next field may change before this reading ends, and must build on this one.
+            self.form = self.form.with_arguments(arguments)
+            self.pending = replace(self.pending, arguments=arguments)
+            self._read(self.pending.made)
+
+    def _read(self, work: Callable[[], Attempt]) -> None:
+        self._work = work
         self.session.start("upload")
 
-    def _finish(self, pending: Pending) -> None:
-        if pending.study and not pending.choices:
-            self._adopt(pending)
+    def task_upload(self) -> Task:
+        work = self._work
+        return Task(work, lambda _: work(), self._finish, lasting=True)
+
+    def _finish(self, attempt: Attempt) -> None:
+        is_new, here = self.pending is None, attempt.onto in (None, self.state.setting.study)
+        if is_new and here and attempt.study:
+            self._adopt(attempt, attempt.study)
+        elif is_new and attempt.problem and not (attempt.answers or attempt.reading.seen):
+            raise attempt.problem  # the form would have nothing to offer
         else:
-            self._pending, self.looking.tab = pending, "data"
+            self._open(attempt)
+            self.looking.tab = "data" if is_new else self.looking.tab
 
-    def _adopt(self, pending: Pending) -> None:
-        study = pending.study
-        assert study is not None
-        target = pending.target if pending.whole else self.state.setting
-        if study is not target.model.study:
-            if not pending.whole:
-                name = pending.sheets[0].book or pending.sheets[0].name
-                title = f"{name} · {study.title.rpartition(' · ')[2]}"
-                study = study.changed(about=replace(study.about, title=title))
-            target = target.on_study(study)
-        self.state.change("upload", target, self.state.new_source())
-        self._pending = None
-        design = f"The dimensions are {listing(study.dimensions)}." * pending.whole
-        self.session.notice = Notice(
-            " ".join([f"Loaded {summary(study)}.", design, *study.notes[:6]])
+    def _open(self, attempt: Attempt) -> None:
+        self.pending, self.form = attempt, Form(attempt.reading)
+
+    def _adopt(self, attempt: Attempt, study: Study) -> None:
+        state = self.state
+        if attempt.onto is None:
+            model = build_known(
+                study, attempt.model, [state.setting.opening, *state.shelf.known_models]
+            )
+            setting = Setting.opened(model, state.shelf.rivals)
+        else:
+            setting = state.setting.on_study(study)
+        state.change("upload", setting, attempt.replaces or state.new_source())
+        self.looking.whose.pop(state.source, None)
+        self.pending, self._last = None, (setting.study, attempt)
+        notes = [note if len(note) < 160 else f"{note[:150]}…" for note in setting.study.notes]
+        more = len(notes) - _MOST_NOTES
+        lines = [f"Loaded {self.contents(study)}.", *study.account.summary, *notes[:_MOST_NOTES]]
+        lines += [f"The Data tab has {counted(more, 'more note')}."] * (more > 0)
+        self.session.notice = Notice("\n".join(lines), offer=("Change how it is read", "review"))
+
+    def contents(self, study: Study) -> str:
+        items = counted(len(study.items), "test item")
+        if study.answers is None:
+            return f"{items}, with no responses"
+        given = ~np.isnan(study.observed.values)
+        cover = f"in {given.sum():,} of {counted(given.size, 'cell')}"
+        whose = (
+            f" from {counted(people, 'participant')}" if (people := len(study.participants)) else ""
         )
-
-    def _responses(self, setting: Setting, files: list[File]) -> Pending:
-        return Pending(setting, read_sheets(files, "responses")).attempted()
-
-    def _whole_study(self, setting: Setting, files: list[File]) -> Pending:
-        sheets = read_sheets(files, "study", study_parts_only=True)
-        try:
-            model = self._model(setting, *open_study(sheets))
-            return Pending(Setting.opened(model, setting.rivals), [], study=model.study, whole=True)
-        except StudyError:
-            responses = [sheet for sheet in sheets if sheet.part == "responses"]
-            if not responses:
-                raise
-        # If only the responses are at fault, the form can mend that.
-        model = self._model(setting, *open_study([s for s in sheets if s.part != "responses"]))
-        return Pending(Setting.opened(model, setting.rivals), responses, whole=True).attempted()
-
-    def _model(self, setting: Setting, study: Study, settings: dict[str, Any]) -> Model:
-        return build_known(study, settings, [setting.opening, *self.state.shelf.known_models])
+        return f"{study.answers.kind}s for {given.any(axis=1).sum():,} of {items}{whose}, {cover}"

@@ -25,6 +25,7 @@ function listen(root, send, local) {
     const { target } = event;
     const text = event.clipboardData.getData("text/plain");
     if (target.dataset?.paste === "responses") send("pasted", text);
+    else if (target.dataset?.paste === "table") send("paste_table", target.dataset.table, text);
     else if (target.dataset?.paste && /[\t\n\r]/.test(text)) send("edit", "paste", ...actionOf(target).slice(2), text);
     else return;
     event.preventDefault();

@@ -1,0 +1,98 @@
+"""Read one dimension from the training and test tables together."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from contextmodel.reading.options import Options
+from contextmodel.reading.table import Table, likely_code
+from contextmodel.studies import cells
+from contextmodel.studies.design import Dimension, Matrix
+
+Column = tuple[Table, str]
+
+_MEASURED = re.compile(r"^-?\d[\d.,]* ?([^\W\d]+|°)$")
+
+
+def read_dimension(
+    name: str, columns: Sequence[Column], kinds: Mapping[str, str | None], options: Options
+) -> tuple[Dimension, list[Matrix]]:
+    """The dimension, and its values in each table. Where `kinds` has None, the cells decide."""
+    unknown = {"", *map(cells.key, options.missing or ())}
+    if (kinds[name] or _infer_kind(name, columns, unknown, kinds)) == "numeric":
+        numbers = [table.numbers(header, options.missing) for table, header in columns]
+        if options.missing != () and (code := likely_code(np.concatenate(numbers))) is not None:
+            for (table, _), found in zip(columns, numbers, strict=True):
+                if code in found:
+                    table.ask_if_code(found == code, code, name)
+        return Dimension(name, None), numbers
+    levels: list[str] = []
+    places: dict[str, int] = {}
+    values = []
+    for table, header in columns:
+        text = table.text(header)
+        for words in (words for words in text.used() if cells.key(words) not in unknown):
+            level = cells.name(words)
+            place = places.setdefault(cells.key(level), len(levels))
+            if place == len(levels):
+                levels.append(level)
+            elif not _same_word(levels[place], level):
+                _refuse_value(
+                    (table, header),
+                    words,
+                    f'{name} has both "{levels[place]}" and "{level}", which may or may not be '
+                    "one value. Spell them alike if they are, or rename one if they are not.",
+                )
+        values.append(text.map(lambda words: places.get(cells.key(words)), float))
+    return Dimension(name, tuple(levels)), values
+
+
+def _same_word(first: str, second: str) -> bool:
+    """Red and red are one word, but some labs use the codes A and a for two values."""
+    usual = {first.lower(), first.upper(), first.capitalize(), first.title()}
+    return first == second or (sum(map(str.isalpha, first)) > 2 and {first, second} <= usual)
+
+
+def _infer_kind(
+    name: str, columns: Sequence[Column], unknown: set[str], kinds: Mapping[str, str | None]
+) -> str:
+    if all(table.frame[header].dtype.kind in "iuf" for table, header in columns):
+        return "numeric"
+    seen = Counter(words for table, header in columns for words in table.text(header).to_list())
+    seen = Counter(
+        {words: times for words, times in seen.items() if cells.key(words) not in unknown}
+    )
+    numbers = {words for words in seen if cells.number(words) is not None}
+    missing = [words for words in seen if words.casefold() in cells.NOT_AVAILABLE]
+    others = [words for words in seen if words not in numbers and words not in missing]
+    if not others and (numbers or not missing):
+        return "numeric"
+    in_words, in_numbers = (sum(seen[words] for words in kind) for kind in (others, numbers))
+    stray = in_words == 1 or 4 * in_words <= in_numbers or len(numbers) > 2 * len(others)
+    if others and stray and in_numbers > in_words:
+        doubt = others[0]
+        cause = f'{name} is "{doubt}" among numbers. Type a number, or empty the cell.'
+    elif len(others) > 2 and len({_MEASURED.sub(r"#\1", words) for words in others}) == 1:
+        doubt = others[0]
+        cause = f'{name} is "{doubt}". Leave the unit out to have it measured.'
+    elif missing:
+        doubt = missing[0]
+        cause = f'{name} is "{doubt}", which may be a value, or may mean that it is unknown.'
+    else:
+        return "nominal"
+    table, header = next(one for one in columns if doubt in one[0].text(one[1]).distinct)
+    return table.ask(
+        table.text(header).map(doubt.__eq__, bool),
+        cause,
+        {
+            f'"{doubt}" means unknown': {"missing": [doubt]},
+            f"The values of {name} are names": {"dimensions": {**kinds, name: "nominal"}},
+        },
+    )
+
+
+def _refuse_value(column: Column, words: str, cause: str) -> None:
+    table, header = column
+    table.refuse(np.asarray(table.text(header).map(words.__eq__, bool)), lambda _: cause)

@@ -1,0 +1,202 @@
+"""Edit a study's training and test tables. Each edit gives a new study, or raises."""
+
+import csv
+import io
+from dataclasses import asdict, dataclass, replace
+from itertools import count
+
+import pandas as pd
+
+from contextmodel.reading import study as reader
+from contextmodel.reading.sources import File, Source
+from contextmodel.reading.study import with_table
+from contextmodel.studies import cells
+from contextmodel.studies.errors import StudyError, counted, listing
+from contextmodel.studies.labels import Categories
+from contextmodel.studies.study import About, Study
+
+TABLES = ("training", "test")
+
+
+@dataclass
+class Draft:
+    """A study's tables as cells that can be typed over. `finish` checks them as any file is."""
+
+    study: Study
+    tables: dict[str, pd.DataFrame]
+    kinds: dict[str, str]
+    about: About
+    scale: tuple[float, float] | None
+    renamed: int | None = None  # the test item whose name was typed over
+    replaced: bool = False  # a whole table was
+
+    @classmethod
+    def of(cls, study: Study) -> "Draft":
+        training = study.training.assign(**{study.design.frequency_header: study.design.frequency})
+        tables = {"training": training.astype(object), "test": study.test.astype(object)}
+        return cls(
+            study,
+            tables,
+            {d.name: d.kind for d in study.design.dimensions},
+            study.about,
+            study.scale,
+        )
+
+    def type_in(self, table: str, row: int, column: int, words: str) -> None:
+        self.tables[table].iloc[row, column] = words
+        if (table, column) == ("test", 0):
+            self.renamed = row
+
+    def paste(self, table: str, row: int, column: int, text: str) -> None:
+        """Cells copied from a spreadsheet, from this cell on. The table grows to take them."""
+        block = _block(text)
+        headers = [cells.key(name) for name in self.tables[table].columns]
+        width = max(map(len, block), default=0)
+        first = [cells.key(cells.text(cell)) for cell in block[0]] if block else []
+        places = list(range(column, column + width))
+        if len(first) == width and set(first) <= set(headers):
+            block, places = block[1:], [headers.index(name) for name in first]
+        elif column + width > len(headers):
+            raise StudyError(
+                f"The pasted cells are {width} columns wide, and there is room for "
+                f"{len(headers) - column}. Paste further left, or add dimensions first."
+            )
+        self.add_rows(table, row + len(block) - len(self.tables[table]), blank=True)
+        for number, line in enumerate(block, start=row):
+            self.tables[table].iloc[number, places] = line + [""] * (width - len(line))
+
+    def is_whole_table(self, table: str, text: str) -> bool:
+        """Whether pasted cells have a header with all that this table needs."""
+        header = {cells.key(cells.text(cell)) for row in _block(text)[:1] for cell in row}
+        needed = {"category"} if table == "training" else set(map(cells.key, self.kinds))
+        return needed <= header and (table == "test" or len(header) > 1)
+
+    def replace_table(self, table: str, text: str) -> None:
+        """A pasted table of these dimensions, read as a file is, in place of the old one."""
+        given: dict[str, Source] = {**self.tables, table: File("the pasted table", text.encode())}
+        study = reader.Study(given["training"], given["test"], dimensions=self.kinds, missing=())
+        self.tables[table], self.replaced = Draft.of(study).tables[table], True
+
+    def add_rows(self, table: str, number: int = 1, blank: bool = False) -> None:
+        """Rows under new names. Unless blank they copy the last, so the study stays valid."""
+        frame = self.tables[table]
+        taken = set(frame["item"])
+        names = (name for n in count(len(frame) + 1) if (name := f"new {n}") not in taken)
+        last = [None] * (frame.shape[1] - 1) if blank else list(frame.iloc[-1, 1:])
+        rows = [[next(names), *last] for _ in range(number)]
+        added = pd.DataFrame(rows, columns=frame.columns, dtype=object)
+        self.tables[table] = pd.concat([frame, added], ignore_index=True)
+
+    def remove_row(self, table: str, row: int) -> None:
+        self.tables[table] = self.tables[table].drop(self.tables[table].index[row])
+
+    def add_dimension(self) -> None:
+        """Every item gets one value on it, so no prediction changes until some are edited."""
+        name = next(f"D{n}" for n in count(len(self.kinds) + 1) if f"D{n}" not in self.kinds)
+        self.kinds[name] = "numeric" if self.study.continuous else "nominal"
+        for frame in self.tables.values():
+            frame.insert(len(self.kinds), name, pd.Series("0", frame.index, object))
+
+    def remove_dimension(self, name: str) -> None:
+        if len(self.kinds) == 1:
+            raise StudyError("A study needs at least one dimension. Add another first.")
+        del self.kinds[name]
+        self.tables = {title: frame.drop(columns=name) for title, frame in self.tables.items()}
+
+    def rename_dimension(self, name: str, new: str) -> None:
+        new = cells.text(new)
+        others = {cells.key(other) for other in self.tables["training"].columns if other != name}
+        if not new or cells.key(new) in others:
+            raise StudyError(f'A dimension cannot be called "{new}". Give it a name of its own.')
+        self.kinds = {new if old == name else old: kind for old, kind in self.kinds.items()}
+        self.tables = {
+            title: frame.rename(columns={name: new}) for title, frame in self.tables.items()
+        }
+        words = dict(self.about.presentation)
+        for part in words.keys() & {"dimensions", "values"}:
+            words[part] = {new if old == name else old: said for old, said in words[part].items()}
+        self.about = replace(self.about, presentation=words)
+
+    def set_kind(self, name: str, kind: str) -> None:
+        self.kinds[name] = kind
+
+    def describe(self, what: str, words: str) -> None:
+        if what not in ("title", "description", "source") or not (
+            cells.text(words) or what != "title"
+        ):
+            raise StudyError("A study needs a title.")
+        self.about = replace(self.about, **{what: cells.text(words)})  # type: ignore[arg-type]
+
+    def set_responses(self, kind: str) -> None:
+        """Whether people give "choices" or "ratings"."""
+        if self.study.answers and self.study.rated != (kind == "ratings"):
+            raise StudyError(f"The study's responses are not {kind}. Remove them first.")
+        self.scale = (self.scale or (1, 7)) if kind == "ratings" else None
+
+    def set_scale(self, end: int, words: str) -> None:
+        scale: list[float | None] = [*(self.scale or (1, 7))]
+        scale[end] = cells.number(cells.text(words))
+        low, high = scale
+        if low is None or high is None or low >= high:
+            raise StudyError("The scale must run from one number to a higher one.")
+        self.scale = low, high
+
+    def finish(self) -> Study:
+        old, (training, test) = self.study, (self.tables[title] for title in TABLES)
+        categories = Categories.named_in(map(cells.text, training["category"].dropna()))
+        study = reader.Study(
+            training.reset_index(drop=True),
+            test.reset_index(drop=True),
+            scale=self.scale,
+            conjunctions=[label for label in old.conjunctions if categories.find(label)],
+            dimensions=self.kinds,
+            missing=(),
+            **asdict(self.about),
+        )
+        same = (study.items, study.columns, study.scale) == (old.items, old.columns, old.scale)
+        if same or old.answers is None:
+            return study.changed(answers=old.answers)
+        return self._with_old_responses(study)
+
+    def _with_old_responses(self, study: Study) -> Study:
+        """Responses follow an item that is renamed, and go with one that is taken out."""
+        old, responses = self.study, self.study.responses
+        assert responses is not None
+        now = {name: name for name in study.items}
+        if self.renamed is not None:
+            now[old.items[self.renamed]] = study.items[self.renamed]
+        kept = responses.assign(item=responses["item"].map(now)).dropna(subset="item")
+        lost = [
+            name for name in kept["category"].unique() if not study.design.categories.find(name)
+        ]
+        if lost and self.replaced:
+            kept = kept[:0]
+        elif lost:
+            raise StudyError(
+                f"That would leave no exemplar of {listing(lost[:1])}, which the responses are "
+                "about. Add another exemplar of it, or remove the responses first."
+            )
+        gone = len(responses) - len(kept)
+        notes = (
+            (f"Removed {counted(gone, 'row')} of responses that no longer fit.",) if gone else ()
+        )
+        answered = with_table(study, kept.reset_index(drop=True)) if len(kept) else study
+        return answered.changed(about=study.about, notes=(*study.notes, *notes), account=None)
+
+
+def _block(text: str) -> list[list[str]]:
+    return list(csv.reader(io.StringIO(text.rstrip("\r\n"), newline=None), "excel-tab"))
+
+
+def new_study() -> Study:
+    """The smallest study that shows something, to type or paste over."""
+    training = {
+        "item": list("abcd"),
+        "D1": [0, 0, 1, 1],
+        "D2": [0, 1, 0, 1],
+        "category": list("AABB"),
+    }
+    kinds = {"D1": "nominal", "D2": "nominal"}
+    return reader.Study(pd.DataFrame(training), dimensions=kinds, title="New study").changed(
+        account=None
+    )

@@ -1,0 +1,99 @@
+"""What a column's header, or a file's name, suggests that it holds, however it is spelled."""
+
+import re
+from functools import lru_cache
+
+_ID = r"( ?(id|ids|nr|no|num|number|code|name))?"
+_ITEM = rf"(item|stimulus|stim|exemplar|image|img|picture|pic|file){_ID}( ?(file|path|url))?"
+# For each role, the spellings that mean it, the surest first. They match a header's `words`.
+_ROLES = {
+    "item": ("item", "stimulus"),
+    "participant": (
+        "participant",
+        "subject",
+        rf"(participant|subject|subj|sub|ppt|pp|vp|person|respondent|student|observer){_ID}",
+        r"(prolific )?pid|(worker|sona|user|part) ?id",
+    ),
+    "response": ("response",),
+    "category": ("category",),
+    "rating": ("rating",),
+    "count": ("count",),
+    "proportion": ("proportion",),
+    "n": ("n", "n ?(total|trials)"),
+    "correct": ("category", r"(correct|corr|true) ?(category|cat|response|resp|answer|ans|key)"),
+    "frequency": ("frequency", "exemplar frequency"),
+    "simulated": ("simulated",),
+    # These take a role only if their cells bear it out.
+    "item?": (_ITEM, "id|name"),
+    "participant?": (r"id|sid|name|initials|user( ?name)?|e ?mail( address)?|(run|response) ?id",),
+}
+_LABEL = rf"{_ITEM}|id|name|index|row|no|nr|url|path"
+_REMARK = r"notes?|comments?|remarks?|description|column \d+"
+# Another kind of trial, or another group of people.
+_MARK = (
+    r"phase|task|session|feedback|condition|group|counter ?bal|treatment|cohort|practi[cs]e"
+    r"|bedingung|gruppe|sitzung|(trial|block) ?(type|kind)|key ?map"
+    r"|\b(sess|ses|fb|cond|grp|stage|day|wave|visit|cb|mapping|procedure|running)\b"
+    r"|^(is )?(part|set|list|version|experiment|exp|study|arm|test|train|training)( \d+)?$"
+)
+_STAGE = r"\b(train|learn|test|transfer|practi[cs]e|pilot|preview|warm ?up)"
+_TIMING = (
+    r"\b(started|stopped|start|end|time|times|timestamp|rt|duration|dur|date|onset|offset|elapsed"
+    r"|latency|ms|this|ran)\b"
+)
+_COUNTER = r"\b(trial|trials|rep|reps|repeat|repetition|cycle|loop|order|index|block|sample)\b"
+_STATISTIC = r"\b(means?|averages?|avg|sds?|sem?|stdev|summary|totals?|all|old|backup|pre|post)\b"
+
+
+@lru_cache(4096)
+def words(header: str) -> str:
+    """A header in one spelling: "expPhase", "exp_phase" and "Exp. phase" are "exp phase"."""
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])", " ", header)
+    return " ".join(re.findall(r"[^\W_]+", apart.casefold()))
+
+
+def spelling(role: str, headers: list[str]) -> list[str]:
+    """The headers that spell a role, the surest first."""
+    found = (h for one in _ROLES[role] for h in headers if re.fullmatch(one, words(h)))
+    return list(dict.fromkeys(found))
+
+
+@lru_cache(4096)
+def role_of(header: str) -> str:
+    return next((role for role in _ROLES if spelling(role, [header])), "")
+
+
+def is_label(header: str) -> bool:
+    """Whether it names an item, as against describing it."""
+    return bool(re.fullmatch(_LABEL, words(header)))
+
+
+def is_remark(header: str) -> bool:
+    return bool(re.fullmatch(_REMARK, words(header)))
+
+
+def is_timing(header: str) -> bool:
+    return bool(re.search(_TIMING, words(header)))
+
+
+def is_counter(header: str) -> bool:
+    return bool(re.search(_COUNTER, words(header)))
+
+
+def is_block(header: str) -> bool:
+    return bool(re.search(r"\bblocks?\b|^block", words(header))) and not is_timing(header)
+
+
+def is_mark(header: str) -> bool:
+    return bool(re.search(_MARK, words(header))) and not is_timing(header)
+
+
+def is_stage(cell: str) -> bool:
+    """Whether a cell names a part of an experiment, such as "training" or "test_1"."""
+    return len(cell) < 30 and bool(re.match(_STAGE, words(cell))) and not re.search(r"[./]", cell)
+
+
+def hints(name: str) -> set[str]:
+    """What in a file's name suggests that it is not simply one more person's."""
+    mark = r"\b(?:session|sess|ses|day|group|cond|condition|phase|block) (?:\d\d?|[a-z]+)\b"
+    return {found[0] for found in re.finditer(f"{mark}|{_STAGE}|{_STATISTIC}", words(name))}

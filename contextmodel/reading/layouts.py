@@ -1,0 +1,327 @@
+"""The ways in which a table can lay out responses. Each gives a flat list of answers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from contextmodel.reading import headers
+from contextmodel.reading.names import Names
+from contextmodel.reading.options import KINDS, Question
+from contextmodel.reading.roles import (
+    DIMENSION,
+    FILTER,
+    KEYS,
+    OF_CATEGORY,
+    OF_ITEM,
+    Roles,
+    having,
+    the,
+)
+from contextmodel.reading.table import Rows, Table, Text, joined, likely_code
+from contextmodel.studies import cells
+from contextmodel.studies.design import Matrix
+from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.responses import Positions
+
+_NO_RESPONSE = "skipped {} with no response"
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A table's answers. The table holds only the rows that gave some; `row` is each one's."""
+
+    table: Table
+    kind: str  # "trial", or what the values are
+    row: Positions
+    item: Text
+    category: Text
+    value: Matrix
+
+    def rows_of(self, chosen: Rows) -> Rows:
+        rows = np.zeros(len(self.table), bool)
+        rows[self.row[chosen]] = True
+        return rows
+
+    def refuse(self, wrong: Rows, cause: str) -> None:
+        """Raise for the first wrong answer; `cause` may hold its {value}."""
+        if wrong.any():
+            self.table.refuse(
+                self.rows_of(wrong),
+                lambda row: cause.format(value=self.value[wrong & (self.row == row)][0]),
+            )
+
+    def only(self, kept: Rows, phrase: str) -> "Answers":
+        """Some of the answers. The rows that then give none are left out, under this phrase."""
+        rows = self.rows_of(kept)
+        if kept.all() and rows.all():
+            return self
+        row = (np.cumsum(rows) - 1)[self.row[kept]]
+        table = self.table.without(~rows, phrase)
+        return Answers(
+            table, self.kind, row, self.item[kept], self.category[kept], self.value[kept]
+        )
+
+
+def either(table: Table, columns: Sequence[str], is_given: Callable[[str], object]) -> Text:
+    """One column out of several, such as PsychoPy's for each routine. A row may fill only one."""
+    texts = [table.text(header) for header in columns]
+    if len(texts) == 1:
+        return texts[0]
+    clash = joined(texts, lambda *row: "x" * (len({words for words in row if is_given(words)}) > 1))
+    table.refuse(
+        clash.map(bool, bool),
+        lambda _: f"{listing(columns)} disagree, so it is not clear which to read. Name only one.",
+    )
+    return joined(texts, lambda *row: next(filter(is_given, row), ""))
+
+
+def _items(table: Table, roles: Roles, names: Names) -> Text:
+    if columns := having(roles, "item"):
+        return either(table, columns, lambda words: not cells.is_blank(words))
+    return names.item_by_values(table, having(roles, DIMENSION))
+
+
+def meanings(table: Table, roles: Roles, names: Names, text: Text, row: Positions) -> Text:
+    header = the(roles, KEYS) or (names.options.keys_by and table.find(names.options.keys_by))
+    return names.meanings(text, table.text(header)[row] if header else None)
+
+
+def _trials(table: Table, roles: Roles, names: Names) -> Answers:
+    """A row for each trial."""
+    row = np.arange(len(table))
+    keys = either(table, having(roles, "response"), lambda w: not cells.is_blank(w) and w != "None")
+    chosen = meanings(table, roles, names, keys, row)
+    answers = Answers(table, "trial", row, _items(table, roles, names), chosen, np.ones(len(table)))
+    return answers.only(chosen.map(bool, bool), _NO_RESPONSE)
+
+
+def _pairs(table: Table, roles: Roles, names: Names) -> Answers:
+    """A row for each item and category, with its rating, count or proportion."""
+    kind, row = next(kind for kind in KINDS if the(roles, kind)), np.arange(len(table))
+    text = table.text(the(roles, "category") or having(roles, "response")[0])
+    category = meanings(table, roles, names, text, row)
+    value = table.numbers(having(roles, kind)[0], names.options.missing)
+    if kind == "count":
+        table.refuse(
+            np.isnan(value) & category.map(bool, bool),
+            lambda _: "the count is empty. Type 0 if nobody chose it.",
+        )
+    answers = Answers(table, kind, row, _items(table, roles, names), category, value)
+    return answers.only(
+        ~np.isnan(value) & (category.map(bool, bool) | ~text.map(bool, bool)), _NO_RESPONSE
+    )
+
+
+def _grid(table: Table, roles: Roles, names: Names) -> Answers:
+    """A row for each item, and a column for each category."""
+    table, columns = _without_summaries(table, roles, names), having(roles, OF_CATEGORY)
+    if len({names.label(header) for header in columns}) < len(columns):
+        raise StudyError(f"{table.name}: two of {listing(columns)} are one category. Keep one.")
+    grid = np.column_stack([table.numbers(header, names.options.missing) for header in columns])
+    row, column = np.nonzero(~np.isnan(grid))
+    category = meanings(table, roles, names, Text(column, columns), row)
+    answers = Answers(table, "", row, _items(table, roles, names)[row], category, grid[row, column])
+    answers = answers.only(np.ones(len(row), bool), _NO_RESPONSE)
+    table, grid = answers.table, grid[~np.isnan(grid).all(axis=1)]
+    if not len(table):
+        return answers
+    _ask_about_other_numbers(table, roles, names)
+    person = the(roles, "participant")
+    if not (person and any(table.text(person).used())):
+        items = _items(table, roles, names)
+        table.refuse(
+            pd.Index(items.to_list()).duplicated() & items.map(bool, bool),
+            lambda row: (
+                f"{items.at(row)} has a row already. Keep one, or, if they are "
+                "different people's, name each in a participant column."
+            ),
+        )
+    kind = names.options.values or _kind_of(answers, grid, roles, names)
+    if kind == "count":
+        table.refuse(
+            np.isnan(grid.sum(axis=1)), lambda _: "a count is empty. Type 0 if nobody chose it."
+        )
+    return replace(answers, kind=kind)
+
+
+def _survey(table: Table, roles: Roles, names: Names) -> Answers:
+    """A row for each person, and a column for each item, or for each item and category."""
+    columns = having(roles, OF_ITEM)
+    first = table.headers[0]
+    categories_down = first not in columns and all(map(names.label, table.text(first).used()))
+    if categories_down and all(map(table.is_numeric, columns)):
+        raise StudyError(
+            f"{table.name} has the items across and the categories down. "
+            "Transpose it, so that each item has a row."
+        )
+    table = _without_summaries(table, roles, names)
+    items, rated = zip(*(names.question(header) or ("", "") for header in columns), strict=True)
+    column, row = np.divmod(np.arange(len(columns) * len(table)), max(len(table), 1))
+    if all(rated):
+        kind, text = names.options.values or "rating", Text(column, list(rated))
+        value = np.concatenate([table.numbers(header, names.options.missing) for header in columns])
+    else:
+        chosen = pd.Index([words for header in columns for words in table.text(header).to_list()])
+        codes, distinct = chosen.factorize()
+        kind, text, value = "trial", Text(codes, list(distinct)), np.ones(len(row))
+    category = meanings(table, roles, names, text, row)
+    answers = Answers(table, kind, row, Text(column, list(items)), category, value)
+    return answers.only(~np.isnan(value) & category.map(bool, bool), _NO_RESPONSE)
+
+
+def _without_summaries(table: Table, roles: Roles, names: Names) -> Table:
+    for header in filter(None, (the(roles, "item"), the(roles, "participant"))):
+        text = table.text(header)
+        # People's initials can be SD or SE, but not among participants who are numbered.
+        initials = (
+            () if roles[header] == "item" or any(map(cells.number, text.distinct)) else ("sd", "se")
+        )
+        summaries = cells.SUMMARIES.difference(initials)
+        found = [w for w in text.used() if w.casefold() in summaries and names.item(w) is None]
+        table = table.without(
+            text.map(found.__contains__, bool), f"left out the rows of {listing(found)} ({{}})"
+        )
+    return table
+
+
+def _ask_about_other_numbers(table: Table, roles: Roles, names: Names) -> None:
+    """While a category has no column, another column of numbers may be it, misspelled."""
+    study, found = names.study, {names.label(header) for header in having(roles, OF_CATEGORY)}
+    wanted = study.columns if study.scale else study.categories
+    lacking = [name for name in wanted if study.design.categories.find(name) not in found]
+    for header in table.headers if lacking else ():
+        known = header in (*roles, *table.unnamed) or cells.key(header) in names.options.categories
+        other = headers.is_timing(header) or headers.is_counter(header) or headers.is_mark(header)
+        if not (known or other or headers.role_of(header)) and table.is_numeric(header):
+            answers: dict[str, dict[str, object]] = {
+                f"It is {name}": {"categories": {header: name}} for name in lacking[:8]
+            }
+            if not study.scale:
+                answers["It is the number of responses"] = {"columns": {"n": header}}
+            raise Question(
+                f"{table.name} has no column for {listing(lacking, 'or')}. What are the numbers "
+                f"under {header}?",
+                answers | {"Leave it out": {"categories": {header: None}}},
+            )
+
+
+def _kind_of(answers: Answers, grid: Matrix, roles: Roles, names: Names) -> str:
+    """What the numbers under category names are, where they can only be one thing."""
+    given, totals, scale = answers.value, np.nansum(grid, axis=1), names.study.scale
+    choices = given.min() >= 0 and all(
+        len(names.label(h) or ()) == 1 for h in having(roles, OF_CATEGORY)
+    )
+    whole = bool((given % 1 == 0).all())
+    one_total = min(grid.shape) > 1 and len(grid) > 2 and np.ptp(totals) <= 0.03
+    proportions = choices and not whole and given.max() <= 1
+    counts = choices and whole and (one_total or bool(the(roles, "n")))
+    if scale:
+        like_choices = counts or (choices and one_total) or (proportions and np.ptp(scale) > 2)
+        if not like_choices:
+            return "rating"
+    elif proportions:
+        return "proportion"
+    elif counts and (the(roles, "n") or totals[0] != 100):  # or they may be percentages
+        return "count"
+    ask_about_codes(answers, names)
+    ratings = {"values": "rating"} | ({} if scale else {"scale": _scale_for(given)})
+    raise Question(
+        f"{answers.table.name}: the numbers could be counts or ratings, or proportions.",
+        {"Counts": {"values": "count"}, "Proportions": {"values": "proportion"}}
+        | {"Ratings" + ("" if scale else " from {} to {}".format(*_scale_for(given))): ratings},
+    )
+
+
+def _scale_for(values: Matrix) -> tuple[int, int]:
+    return int(np.floor(values.min())), int(np.ceil(max(values.max(), values.min() + 1)))
+
+
+def ask_about_codes(answers: Answers, names: Names) -> None:
+    if names.options.missing != () and (code := likely_code(answers.value)) is not None:
+        answers.table.ask_if_code(answers.rows_of(answers.value == code), code, "a response")
+
+
+@dataclass(frozen=True)
+class Layout:
+    needs: tuple[set[str], ...]  # one role of each set
+    may_use: set[str]
+    read: Callable[[Table, Roles, Names], Answers]
+
+
+_ITEM = {"item", DIMENSION}
+TRIALS = Layout((_ITEM, {"response"}), {"correct"}, _trials)
+SURVEY = Layout(({OF_ITEM},), set(), _survey)
+# A table has the first whose needs it meets.
+LAYOUTS = [
+    Layout((_ITEM, {"category", "response"}, set(KINDS)), {"n"}, _pairs),
+    TRIALS,
+    Layout((_ITEM, {OF_CATEGORY}), {"n"}, _grid),
+    SURVEY,
+]
+
+
+def find_layout(table: Table, possible: Roles, names: Names) -> tuple[Layout, Roles]:
+    """A table's layout, and the roles that it uses."""
+    options = names.options
+    for role, wanted in options.columns.items():
+        # These may be missing from some of the files.
+        if wanted and role not in ("frequency", "correct") and not any(map(table.find, wanted)):
+            raise StudyError(
+                f'{table.name} has no column "{wanted[0]}". '
+                f"Name one of its columns: {listing(table.headers, 'or', 40)}."
+            )
+    roles = _with_one_kind(table, possible, names)
+    for layout in LAYOUTS:
+        if all(needed & set(roles.values()) for needed in layout.needs):
+            used = {"participant", "simulated", FILTER, KEYS}.union(layout.may_use, *layout.needs)
+            if the(roles, "category"):
+                used.discard("response")
+            return layout, {header: role for header, role in roles.items() if role in used}
+    table.refuse_repeated(table.repeated)
+    listed, spare = listing(table.headers, most=40), [h for h in table.headers if h not in roles]
+    if {"response", OF_CATEGORY, "category"} & set(roles.values()) and not _ITEM & set(
+        roles.values()
+    ):
+        likely = [
+            h for h in spare if None not in map(names.item, filter(None, table.text(h).used()))
+        ]
+        raise Question(
+            f"{table.name} has no item column. Which of {listed} names the test item?",
+            {header: {"columns": {"item": header}} for header in (likely or spare)[:6]},
+        )
+    likely = [h for h in spare if 1 < len(table.text(h).used()) < 12 and not table.is_numeric(h)]
+    raise Question(
+        f"{table.name}: none of its columns ({listed}) is called response, or after a category "
+        f"({names.categories}). Say which holds the choices, or which stands for which category.",
+        {f"{header} holds the choices": {"columns": {"response": header}} for header in likely[:6]}
+        | {
+            f"{header} is {name}": {"categories": {header: name}}
+            for header, name in zip(
+                filter(table.is_numeric, spare), names.study.categories[:1], strict=False
+            )
+            if not likely
+        },
+    )
+
+
+def _with_one_kind(table: Table, roles: Roles, names: Names) -> Roles:
+    """Of a choice, a rating, a count and a proportion on one row, only one can be read."""
+    options = names.options
+    found = {kind: header for kind in KINDS if (header := the(roles, kind))}
+    kinds = [kind for kind in found if kind in options.columns]
+    if not kinds and not options.columns.get("response"):
+        kinds = [kind for kind in found if options.values in (None, kind)]
+        # A rating beside a choice may be of confidence in it.
+        beside_choice = kinds == ["rating"] and not options.values and not the(roles, "category")
+        choice = the(roles, "response")
+        if (
+            ("rating" in kinds and len(kinds) > 1)
+            or (found and not kinds)
+            or (beside_choice and choice)
+        ):
+            answers = {header: {"columns": {kind: header}} for kind, header in found.items()}
+            answers |= {choice: {"columns": {"response": choice}}} if choice else {}
+            raise Question(f"{table.name} has {listing(answers)}. Which is to be read?", answers)
+    return {h: role for h, role in roles.items() if role not in KINDS or role in kinds[:1]}

@@ -1,0 +1,131 @@
+"""Before rows are pooled: are they all one kind of trial, from one group of people?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from contextmodel.reading import headers
+from contextmodel.reading.account import POOLED
+from contextmodel.reading.choosing import Chosen
+from contextmodel.reading.layouts import SURVEY
+from contextmodel.reading.options import Arguments, Options, Question
+from contextmodel.reading.table import Table, Text, joined
+from contextmodel.studies import cells
+from contextmodel.studies.errors import listing
+
+_MOST_VALUES = 8
+
+
+def check_marks(chosen: Sequence[Chosen], options: Options) -> None:
+    """Ask about any column that marks several kinds of trial or groups. Note what is pooled."""
+    columns: dict[str, list[tuple[Chosen, str]]] = {}
+    for one in chosen:
+        for header in one.table.headers:
+            if header not in one.roles:
+                columns.setdefault(cells.key(header), []).append((one, header))
+    for places in columns.values():
+        header = places[0][1]
+        if headers.is_timing(header) and not options.settles(header):
+            continue
+        named = headers.is_mark(header) or headers.is_block(header) or options.settles(header)
+        if not named and any(one.table.frame[h].dtype.kind != "O" for one, h in places):
+            continue
+        values = _values([one.table.text(h) for one, h in places])
+        staged = len(values) < 30 and any(map(headers.is_stage, values))
+        if len(values) < 2 or not (named or staged):
+            continue
+        if not options.settles(header):
+            if _is_measured(values) or _only_names_people(header, places, values):
+                continue
+            is_block = headers.is_block(header) and not (staged or headers.is_mark(header))
+            if not (is_block and _same_items_throughout(places)):
+                raise _question(places, values, is_block)
+        for one, its_header in places:
+            one.roles[its_header] = POOLED
+
+
+def _values(texts: Sequence[Text]) -> list[str]:
+    """The values that occur, each in the spelling first met."""
+    found: dict[str, str] = {}
+    for text in texts:
+        for words in text.used():
+            found.setdefault(cells.key(words), words)
+    return list(found.values())
+
+
+def _is_measured(values: Sequence[str]) -> bool:
+    numbers = [cells.number(words) for words in values if words]
+    return len(values) > 12 and None not in numbers and any(n and n % 1 for n in numbers)
+
+
+def _only_names_people(header: str, places: list[tuple[Chosen, str]], values: list[str]) -> bool:
+    """Online studies give each person a session id of their own."""
+    pairs = set()
+    for one, its_header in places:
+        texts = [one.table.text(h) for h in (its_header, one.person_column) if h]
+        person = "" if one.person_column else one.sheet.name
+        pairs |= {(person, words) for words in joined(texts, lambda *row: "\t".join(row)).used()}
+    people = {person or words.partition("\t")[2] for person, words in pairs}
+    coded = "id" in headers.words(header).split() or min(map(len, values)) > 5 < len(values)
+    return "session" in headers.words(header) and coded and len(pairs) == len(values) == len(people)
+
+
+def _same_items_throughout(places: list[tuple[Chosen, str]]) -> bool:
+    items: dict[str, set[str]] = {}
+    for one, header in places:
+        block = one.table.text(header)[one.answers.row]
+        for pair in joined([block, one.answers.item], lambda *row: "\t".join(row)).used():
+            name, _, item = pair.partition("\t")
+            items.setdefault(cells.key(name), set()).add(item)
+    return len({frozenset(some) for some in items.values()}) == 1
+
+
+def _question(places: list[tuple[Chosen, str]], values: list[str], is_block: bool) -> Question:
+    header = places[0][1]
+    given = _values([one.whole.text(its_header) for one, its_header in places])
+    listed = [words or "empty" for words in given if words or "" in values]
+    place = places[0][0].sheet.name if len(places) == 1 else f"In {len(places)} tables"
+    answers: dict[str, Arguments] = {
+        f"Keep only {value or 'the empty ones'}": {"where": {header: value}}
+        for value in values[-_MOST_VALUES:]
+    }
+    why = "which are not all of the same items" if is_block else "which may not belong together"
+    keys = ""
+    if any(word in headers.words(header) for word in ("counter", "cb", "map")):
+        form = {header: {value: {"key": "category"} for value in values[:2]}}
+        keys = f" If the keys differ by it, give categories={form}."
+    return Question(
+        f"{place}: {header} has several values ({listing(listed)}), {why}.{keys}",
+        answers | {"Pool them": {"pool": [header]}},
+    )
+
+
+def check_for_people(one: Chosen, options: Options) -> None:
+    """Without a participant column, ask about one whose values each go through the items."""
+    if one.person_column or "participant" in options.columns or one.layout is SURVEY:
+        return
+    table, item = one.table, np.zeros(len(one.table), np.intp)
+    item[one.answers.row] = one.answers.item.codes
+    for header in table.headers:
+        other = headers.is_timing(header) or headers.is_counter(header) or headers.is_mark(header)
+        if header not in one.roles and not other and _groups_like_people(table, header, item):
+            raise Question(
+                f"{table.name} has no participant column. Does {header} name the participants?",
+                {
+                    "Yes": {"columns": {"participant": header}},
+                    "No": {"columns": {"participant": None}},
+                },
+            )
+
+
+def _groups_like_people(table: Table, header: str, item: np.ndarray) -> bool:
+    codes, values = pd.factorize(table.frame[header])
+    item, items = pd.factorize(item)
+    if not 1 < len(values) <= len(table) / max(2, len(items) / 2) or codes.min() < 0:
+        return False
+    times = np.bincount(codes * len(items) + item, minlength=len(values) * len(items))
+    times = times.reshape(len(values), -1)
+    in_runs = np.count_nonzero(np.diff(codes)) == len(values) - 1
+    balanced = len(items) > 3 and np.ptp(times) == 0
+    return balanced or (in_runs and ((times > 0).sum(axis=1) > max(1, len(items) / 2)).all())

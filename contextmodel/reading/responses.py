@@ -1,0 +1,266 @@
+"""Check the chosen tables' answers against a study, and gather them into its responses."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from contextmodel.reading.account import POOLED, Reading
+from contextmodel.reading.amounts import Part, checked
+from contextmodel.reading.choosing import Chosen, choose
+from contextmodel.reading.counterbalance import turned_back
+from contextmodel.reading.layouts import SURVEY, TRIALS, Answers, meanings
+from contextmodel.reading.names import Names, picture
+from contextmodel.reading.options import Arguments, Question, is_named
+from contextmodel.reading.pooling import check_for_people, check_marks
+from contextmodel.reading.roles import having, the
+from contextmodel.reading.sources import Sheet
+from contextmodel.reading.table import Text
+from contextmodel.studies import cells
+from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.labels import Label, conjunctions_in
+from contextmodel.studies.responses import Positions, Responses
+from contextmodel.studies.study import Study
+
+
+def read_responses(study: Study, sheets: Sequence[Sheet], reading: Reading) -> Study:
+    """The study with these responses."""
+    names = reading.names = Names(study, reading.options)
+    chosen = choose(sheets, names, reading)
+    study = _marked_if_simulated(study, chosen)
+    check_marks(chosen, reading.options)
+    _check_keys(chosen, names)
+    _check_pictures(chosen, names)
+    people, parts = _People(chosen), []
+    for one in chosen:
+        check_for_people(one, reading.options)
+        answers = one.answers
+        item, (labels, label) = _items(answers, names), _labels(answers, names)
+        part = Part(answers.kind, people.of(one)[answers.row], item, labels, label, answers.value)
+        if answers.kind in ("rating", "trial"):
+            one.roles = {header: role for header, role in one.roles.items() if role != "n"}
+        parts.append(checked(answers, part, the(one.roles, "n"), names))
+    _check_reruns(chosen, parts, people.names, reading)
+    if len(kinds := {part.kind for part in parts}) > 1:
+        raise StudyError(f"The files mix {listing(sorted(kinds))} data. Load one kind at a time.")
+    parts = _in_the_studys_labels(chosen, parts, people.names, names, reading)
+    study = _gathered(study, parts, tuple(filter(None, people.names)))
+    if study.observed.counts is not None and not study.observed.counts.any():
+        raise StudyError(f"{chosen[0].sheet.name}: every count is 0. Give some responses.")
+    for one in chosen:
+        rows = np.count_nonzero(np.bincount(one.answers.row))
+        reading.use(one.sheet, "responses", one.table, one.roles, int(rows))
+    return study
+
+
+def _gathered(study: Study, parts: Sequence[Part], participants: tuple[str, ...]) -> Study:
+    labels = (label for part in parts for label in part.labels)
+    conjunctions, kind = conjunctions_in([*study.conjunction_labels, *labels]), parts[0].kind
+    columns: list[Label] = [(place,) for place in range(len(study.categories))]
+    columns += conjunctions if kind == "rating" else []
+    places = {label: place for place, label in enumerate(columns)}
+    cell = np.concatenate(
+        [
+            part.item * len(columns)
+            + np.array([places[label] for label in part.labels])[part.label]
+            for part in parts
+        ]
+    )
+    who = np.concatenate([part.who for part in parts])
+    value = np.concatenate([part.value for part in parts])
+    shape = len(study.items), len(columns)
+    if kind == "count":
+        size = shape[0] * shape[1]
+        place, pairs = pd.factorize(who * size + cell)
+        who, cell, value = pairs // size, pairs % size, np.bincount(place, value).astype(float)
+    units = study.scale if study.scale and kind == "rating" else (0.0, 1.0)
+    answers = Responses(kind, shape, units, participants, who, cell, value)
+    return study.changed(answers=answers, conjunction_labels=conjunctions)
+
+
+def _items(answers: Answers, names: Names) -> Positions:
+    text, items = answers.item, names.study.items
+    places = text.map(lambda words: -1 if (found := names.item(words)) is None else found, np.intp)
+    if (wrong := places < 0).any():
+        words, rows = text.at(int(wrong.argmax())), answers.rows_of(wrong)
+        if not words:
+            doubt = "there is a response but no item. Name the item, or choose the rows to keep."
+            answers.table.ask(rows, doubt, {"Leave such rows out": {"items": {"": None}}})
+        ways: dict[str, Arguments] = {
+            f"It is {item}": {"items": {words: item}}
+            for item in items
+            if item.lstrip("0") == words.lstrip("0")
+        }
+        unknown = text[wrong].used()
+        ways[f"Leave out {listing(unknown, most=4)}"] = {"items": dict.fromkeys(unknown[:200])}
+        doubt = (
+            f'"{words[:80]}" is not a test item ({listing(items, "or")}). '
+            "Mend it, add it to the test items, or choose the rows to keep."
+        )
+        answers.table.ask(rows, doubt, ways)
+    return places
+
+
+def _labels(answers: Answers, names: Names) -> tuple[list[Label], Positions]:
+    text, categories = answers.category, names.study.design.categories
+    labels = list(dict.fromkeys(filter(None, map(categories.find, text.used()))))
+    known = {label: place for place, label in enumerate(labels)}
+    places = text.map(lambda words: known.get(categories.find(words) or (), -1), np.intp)
+    if (wrong := places < 0).any():
+        words = text.at(int(wrong.argmax()))
+        doubt = f'"{words[:80]}" is not one of the study\'s categories ({names.categories}).'
+        answers.table.ask(answers.rows_of(wrong), doubt, _meanings_of(words, names))
+    return labels, places
+
+
+def _meanings_of(key: str, names: Names) -> dict[str, Arguments]:
+    ways = {f"It means {name}": name for name in names.study.categories[:8]}
+    return {w: {"categories": {key: to}} for w, to in {**ways, "It is no response": None}.items()}
+
+
+def _check_keys(chosen: Sequence[Chosen], names: Names) -> None:
+    """Where l means A, the key a is unlikely to mean A too, though it spells it."""
+    renames = names.options.categories
+    trials = [one for one in chosen if one.layout is TRIALS and renames]
+    keys = {
+        w: None
+        for one in trials
+        for h in having(one.roles, "response")
+        for w in one.table.text(h).used()
+    }
+    taken = {names.label(words) for words in keys if renames.get(cells.key(words))}
+    for words in keys:
+        if cells.key(words) not in renames and names.label(words) in taken:
+            raise Question(
+                f'The response "{words}" spells a category that another key stands for. '
+                "What does it mean?",
+                _meanings_of(words, names),
+            )
+
+
+def _check_pictures(chosen: Sequence[Chosen], names: Names) -> None:
+    """Pictures of one name in two folders may be two items."""
+    first: dict[int | None, str] = {}
+    for words in (words for one in chosen for words in one.answers.item.used()):
+        folder = picture(words)[0].replace("\\", "/").casefold()
+        if folder and cells.key(words) not in names.options.items:
+            other = first.setdefault(item := names.item(words), words)
+            if item is not None and picture(other)[0].replace("\\", "/").casefold() != folder:
+                name = names.study.items[item]
+                raise Question(
+                    f"Both {other} and {words} would be the item {name}.",
+                    {
+                        f"Leave out {other}": {"items": {other: None}},
+                        f"Leave out {words}": {"items": {words: None}},
+                        "They are one item": {"items": {words: name}},
+                    },
+                )
+
+
+class _People:
+    """Without a participant column, each table is one person's, or each row of a survey."""
+
+    def __init__(self, chosen: Sequence[Chosen]) -> None:
+        self.names: list[str] = []
+        self._places: dict[tuple[str, str], int] = {}
+        self._titles = Counter(cells.key(one.sheet.title) for one in chosen)
+        self._taken: set[str] = set()
+
+    def of(self, one: Chosen) -> Positions:
+        """Each row's participant."""
+        table, sheet = one.table, one.sheet
+        own = sheet.title if self._titles[cells.key(sheet.title)] == 1 else sheet.name
+        own = "" if one.alone else own
+        if header := one.person_column:
+            text = table.text(header)
+            table.refuse(~text.map(bool, bool), lambda _: "the participant is empty. Fill it in.")
+            places = {words: self._place(words) for words in text.used()}
+            return text.map(lambda words: places.get(words, 0), np.intp)
+        if one.layout is SURVEY:
+            rows = table.frame.index
+            return np.array([self._place(f"{own} row {row}".strip(), sheet.name) for row in rows])
+        return np.full(len(table), self._place(own, sheet.name))
+
+    def _place(self, name: str, sheet: str = "") -> int:
+        """A person who is named after a file is not one who is named so in another's column."""
+        key = cells.key(name), sheet
+        if key not in self._places:
+            place = self._places[key] = len(self.names)
+            self.names.append(
+                f"{name} ({place + 1})" if key[0] in self._taken else cells.name(name)
+            )
+            self._taken.add(key[0])
+        return self._places[key]
+
+
+def _check_reruns(
+    chosen: Sequence[Chosen], parts: Sequence[Part], people: Sequence[str], reading: Reading
+) -> None:
+    """One name on the same items in two files: a second run, or two people under a default name."""
+    options, first = reading.options, dict[tuple[int, int], Sheet]()
+    for one, part in zip(chosen, parts, strict=True):
+        if len(chosen) == 1 or not one.person_column or is_named(options.use, *one.sheet.names):
+            continue
+        if any(role == POOLED and options.settles(h) for h, role in one.roles.items()):
+            continue
+        for pair in set(zip(part.who.tolist(), part.item.tolist(), strict=True)):
+            if (other := first.setdefault(pair, one.sheet)) is not one.sheet:
+                raise Question(
+                    f"{other.name} and {one.sheet.name} both hold answers of the participant "
+                    f"{people[pair[0]]}, to the same items.",
+                    {
+                        f"Leave out {other.name}": {"ignore": [other.name]},
+                        f"Leave out {one.sheet.name}": {"ignore": [one.sheet.name]},
+                        "Both are that person's": {"use": [one.sheet.name]},
+                        "Each file is another person's": {"columns": {"participant": None}},
+                    },
+                )
+
+
+def _in_the_studys_labels(
+    chosen: Sequence[Chosen],
+    parts: list[Part],
+    people: Sequence[str],
+    names: Names,
+    reading: Reading,
+) -> list[Part]:
+    columns = [the(one.roles, "correct") for one in chosen]
+    if not any(columns) or any(one.layout is not TRIALS for one in chosen):
+        return parts
+
+    def place(words: str) -> int:
+        label = names.study.design.categories.find(words)
+        return label[0] if label and len(label) == 1 else -1
+
+    correct = []
+    for one, header in zip(chosen, columns, strict=True):
+        row = one.answers.row
+        told = one.table.text(header)[row] if header else Text(np.zeros_like(row), [""])
+        correct.append(meanings(one.table, one.roles, names, told, row).map(place, np.intp))
+    header = next(filter(None, columns))
+    parts, turned = turned_back(parts, correct, names, header)
+    if turned:
+        who = listing(people[number] or "the participant" for number in turned)
+        reading.remarks.append(
+            f"Choices were turned back for {who}, who by {header} learned the labels swapped."
+        )
+    return parts
+
+
+def _marked_if_simulated(study: Study, chosen: Sequence[Chosen]) -> Study:
+    """A `simulated` column says true, or names the rule that made each row."""
+    meaning = dict.fromkeys(("true", "yes", "1"), "an unnamed rule")
+    meaning |= dict.fromkeys(("false", "no", "0"), "")
+    rules = set()
+    for one in chosen:
+        header = the(one.roles, "simulated")
+        marks = one.table.text(header).used() if header else [""]
+        rules |= {meaning.get(words.casefold(), words) for words in marks}
+    if "" in rules and len(rules) > 1:
+        raise StudyError("These responses are partly simulated. Load real ones on their own.")
+    if "" in rules or study.simulated:
+        return study
+    about = replace(study.about, simulated=True, responses_source=" and ".join(sorted(rules)))
+    return study.changed(about=about)

@@ -1,0 +1,257 @@
+"""Read the training and test tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from contextmodel.reading import headers
+from contextmodel.reading.account import POOLED, Reading
+from contextmodel.reading.dimensions import read_dimension
+from contextmodel.reading.options import Options, Question
+from contextmodel.reading.parsing import read_table
+from contextmodel.reading.roles import (
+    DIMENSION,
+    Roles,
+    ask_which_rows,
+    check_dimensions,
+    having,
+    stimulus_roles,
+    the,
+)
+from contextmodel.reading.sources import Sheet
+from contextmodel.reading.table import Table
+from contextmodel.studies import cells
+from contextmodel.studies.design import Design, Dimension, Matrix, Stimuli
+from contextmodel.studies.errors import StudyError, counted, listing
+from contextmodel.studies.labels import Categories
+
+MAX_ITEMS = 100_000
+MAX_DIMENSIONS = 500
+MAX_CATEGORIES = 500
+
+
+def read_stimuli(training: Sheet, test: Sheet | None, reading: Reading) -> tuple[Design, Stimuli]:
+    """The design and the test items. `test` is `training` for one joint table."""
+    options, joint = reading.options, test is training
+    first = _read(training, ["category"], options)
+    roles = stimulus_roles(first, options)
+    reading.seen.append(("training", first, roles))
+    category, kinds = _check_training(first, roles, options)
+    tables = {training: (first, roles)}
+    if test is not None and not joint:
+        second = _read(test, list(kinds), options)
+        tables[test] = second, stimulus_roles(second, options, kinds)
+    check_dimensions([table for table, _ in tables.values()], roles, options, joint)
+    first.check_used(roles, _untrained_rows(first, category) if joint else ())
+    if test is not None and not joint:
+        tables[test] = second, _check_test(*tables[test], list(kinds), options)
+    read = [
+        read_dimension(
+            name, [(t, t.find(name) or name) for t, _ in tables.values()], kinds, options
+        )
+        for name in kinds
+    ]
+    stimuli = [
+        _stimuli(
+            table, the(its_roles, "item"), np.column_stack([values[place] for _, values in read])
+        )
+        for place, (table, its_roles) in enumerate(tables.values())
+    ]
+    if not options.dimensions:
+        _check_tested_values([dimension for dimension, _ in read], stimuli, list(tables))
+    design = _design(first, roles, tuple(dimension for dimension, _ in read), stimuli[0], joint)
+    if unseen := int((_frequency(first, roles) == 0).sum()):
+        reading.remarks.append(
+            f"{first.name}: not learned, as the frequency is 0: {counted(unseen, 'exemplar')}."
+        )
+    for part, (sheet, (table, its_roles)), found in zip(
+        ("training", "test"), tables.items(), stimuli, strict=False
+    ):
+        pooled = {h: POOLED for h in table.headers if options.settles(h) and h not in its_roles}
+        reading.use(sheet, part, table, its_roles | pooled, len(found))
+    last = list(tables.values())[-1][0]
+    return design, _distinct(last, stimuli[-1], may_recur=len(tables) == 1)
+
+
+def _design(
+    first: Table, roles: Roles, dimensions: tuple[Dimension, ...], stimuli: Stimuli, joint: bool
+) -> Design:
+    category, frequency = having(roles, "category")[0], _frequency(first, roles)
+    text = first.text(category)
+    first.refuse(
+        text.map(category.__eq__, bool), lambda _: "the header is repeated here. Remove this row."
+    )
+    named = text.map(lambda words: bool(words) and not (joint and words == "NA"), bool)
+    trained = named & (frequency > 0)
+    categories = Categories.named_in(text[trained].used())
+    if not 0 < len(categories.names) <= MAX_CATEGORIES:
+        raise StudyError(f"{first.name}: give the items from 1 to {MAX_CATEGORIES} categories.")
+    if not joint:
+        first.refuse(
+            ~named,
+            lambda _: (
+                f"the category is empty. Give it one ({listing(categories.names, 'or')}), "
+                "or move the item to test.csv."
+            ),
+        )
+    found = {words: categories.find(words) for words in text.used()}
+    first.refuse(
+        trained & text.map(lambda words: not found.get(words), bool),
+        lambda row: f'the category "{text.at(row)}" is incomplete. Write a conjunction as A&B.',
+    )
+    rows = np.flatnonzero(trained).tolist()
+    return Design(
+        dimensions=dimensions,
+        categories=categories,
+        exemplars=Stimuli(tuple(stimuli.names[row] for row in rows), stimuli.values[rows]),
+        exemplar_labels=tuple(found[text.at(row)] or () for row in rows),
+        frequency=frequency[rows],
+    )
+
+
+def _read(sheet: Sheet, names: Sequence[str], options: Options) -> Table:
+    wanted = {"item", "stimulus", *map(cells.key, names)}
+    table = read_table(sheet, lambda cell: 2 * (cells.key(cell) in wanted), lambda _: True)
+    table = table.without(~table.filled(), "")
+    # A table that is all of one phase has no rows to choose between.
+    varied = {
+        name: kept
+        for name, kept in options.where.items()
+        if (header := table.find(name)) and len(table.text(header).used()) > 1
+    }
+    table = table.select(varied)
+    if not 0 < len(table) <= MAX_ITEMS:
+        raise StudyError(f"{table.name} has {len(table):,} items. Give from 1 to {MAX_ITEMS:,}.")
+    return table
+
+
+def _check_training(
+    table: Table, roles: Roles, options: Options
+) -> tuple[str, dict[str, str | None]]:
+    """Its category column, and each dimension's kind where that was declared."""
+    if (category := the(roles, "category")) is None:
+        raise StudyError(
+            f"{table.name} has no category column; its columns are {listing(table.headers)}. "
+            "Name the column that holds each item's category `category`."
+        )
+    kinds: dict[str, str | None] = dict.fromkeys(having(roles, DIMENSION))
+    for name, kind in options.dimensions.items():
+        if (header := table.find(name)) is None:
+            raise StudyError(
+                f"{table.name} has no dimension {name}; it has {listing(table.headers)}. "
+                "Mend the name among the dimensions."
+            )
+        if kind not in (None, "nominal", "numeric"):
+            raise StudyError(f'The dimension {name} is "{kind}". Make it "nominal" or "numeric".')
+        kinds[header] = kind
+    if not 0 < len(kinds) <= MAX_DIMENSIONS:
+        raise StudyError(
+            f"{table.name} has {len(kinds):,} dimensions. Give it from 1 to {MAX_DIMENSIONS} "
+            "columns of features, beside item and category."
+        )
+    for header in table.headers:
+        # With the dimensions declared, a column of conditions would otherwise be pooled unasked.
+        unsettled = header not in roles and headers.is_mark(header) and not options.settles(header)
+        if unsettled and len(values := table.text(header).used()) > 1:
+            raise ask_which_rows(table, header, values)
+    return category, kinds
+
+
+def _untrained_rows(table: Table, category: str) -> list[int]:
+    """In a joint table, a row may leave off a last cell for its category, if none has slid left."""
+    if table.headers[-1] != category or len(table.headers) < 2:
+        return []
+    labels = set(table.text(category).used())
+    before = table.text(table.headers[-2]).map(labels.__contains__, bool)
+    return [
+        row for row in table.frame.index[~before] if table.short.get(row) == len(table.headers) - 1
+    ]
+
+
+def _check_test(test: Table, roles: Roles, dimensions: list[str], options: Options) -> Roles:
+    """The roles that the test table's columns keep."""
+    if absent := [name for name in dimensions if test.find(name) is None]:
+        raise StudyError(
+            f"{test.name} has no column {listing(absent, 'or')}; its columns are "
+            f"{listing(test.headers)}. Give it the dimensions of the training table."
+        )
+    spare = [h for h in test.headers if h not in roles and any(test.text(h).used())]
+    for header in (h for h in spare if h not in test.unnamed and not options.settles(h)):
+        values = test.text(header).used()
+        if cells.key(header) in ("condition", "phase") and len(values) > 1:
+            raise ask_which_rows(test, header, values)
+        if not (options.dimensions or headers.is_label(header) or headers.is_mark(header)):
+            raise Question(
+                f"{test.name} has {header}, which the training table lacks. If it is a dimension, "
+                "add it there.",
+                {"Leave it out": {"dimensions": dimensions}},
+            )
+    roles = {
+        header: role for header, role in roles.items() if role not in ("category", "frequency")
+    }
+    test.check_used(roles)
+    return roles
+
+
+def _check_tested_values(
+    dimensions: Sequence[Dimension], stimuli: Sequence[Stimuli], sheets: Sequence[Sheet]
+) -> None:
+    """S and L in the test would match no exemplar that is small or large."""
+    unmatched = {}
+    for place, dimension in enumerate(dimensions):
+        trained, tested = (set(one.values[:, place].tolist()) for one in (stimuli[0], stimuli[-1]))
+        if dimension.levels and not trained & tested:
+            unmatched[dimension.name] = [
+                [dimension.spell(value) for value in sorted(v for v in one if v == v)]
+                for one in (tested, trained)
+            ]
+    for name, (tested_words, trained_words) in unmatched.items():
+        if len(tested_words) > 1 or (tested_words and len(unmatched) == len(dimensions)):
+            raise Question(
+                f"{sheets[-1].name}: no test value of {name} ({listing(tested_words)}) occurs in "
+                f"training ({listing(trained_words)}). Spell them alike in both tables.",
+                {"They are all new values": {"dimensions": [d.name for d in dimensions]}},
+            )
+
+
+def _stimuli(table: Table, header: str | None, values: Matrix) -> Stimuli:
+    table.refuse(
+        np.isfinite(values).sum(axis=1) == 0,
+        lambda _: "the item has no values, so it would match everything. Fill it in or remove it.",
+    )
+    names = [str(row) for row in range(1, len(table) + 1)]
+    if header:
+        given = [cells.name(words) for words in table.text(header).to_list()]
+        if any(given):
+            names = given
+            table.refuse(np.array(names) == "", lambda _: "the item has no name. Give it one.")
+            table.refuse(
+                (np.arange(len(names)) == len(names) - 1)
+                & (names[-1].casefold() in cells.SUMMARIES - {"sd", "se"}),
+                lambda _: f'"{names[-1]}" looks like a summary row. Remove it, or rename the item.',
+            )
+    return Stimuli(tuple(names), values)
+
+
+def _frequency(table: Table, roles: Roles) -> Matrix:
+    if (header := the(roles, "frequency")) is None:
+        return np.ones(len(table))
+    frequency = np.nan_to_num(table.numbers(header), nan=1.0)
+    table.refuse(
+        frequency < 0, lambda row: f"the frequency is {frequency[row]:g}. Make it 0 or more."
+    )
+    return frequency
+
+
+def _distinct(table: Table, stimuli: Stimuli, may_recur: bool) -> Stimuli:
+    """The test items. An exemplar that recurs in training is tested once."""
+    repeated = pd.Index(stimuli.names).duplicated()
+    clash = repeated
+    if may_recur and repeated.any():
+        rows = pd.DataFrame(stimuli.values).assign(name=stimuli.names)
+        clash = repeated & ~rows.duplicated().to_numpy()
+    table.refuse(
+        clash, lambda row: f'two test items are called "{stimuli.names[row]}". Rename one of them.'
+    )
+    return Stimuli(tuple(dict.fromkeys(stimuli.names)), stimuli.values[~repeated])

@@ -1,0 +1,194 @@
+"""`cm.Study`: a study that reads its own tables."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from contextmodel.reading.account import Reading
+from contextmodel.reading.choosing import readable
+from contextmodel.reading.responses import read_responses
+from contextmodel.reading.sources import Sheet, Source, read_sheets
+from contextmodel.reading.stimuli import read_stimuli
+from contextmodel.studies import cells
+from contextmodel.studies import study as core
+from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.labels import conjunctions_in
+
+AnyStudy = TypeVar("AnyStudy", bound=core.Study)
+
+
+class Study(core.Study):
+    """An experiment. Each table is a DataFrame or a path, and only `training` is required.
+
+    `dimensions` lists the columns that are dimensions, or gives each its kind ("numeric" or
+    "nominal"). `with_responses` describes the arguments for reading, and `title`, `description`,
+    `source`, `simulated` and `loss` say what the study is.
+
+    A study never changes: its tables come out as copies, and `with_responses` makes a new one.
+    """
+
+    def __init__(
+        self,
+        training: Source,
+        test: Source | None = None,
+        responses: Source | None = None,
+        *,
+        scale: Sequence[float] | None = None,
+        conjunctions: Sequence[str] = (),
+        dimensions: Mapping[str, str] | Sequence[str] | None = None,
+        columns: Mapping[str, Any] | None = None,
+        categories: Mapping[Any, Any] | None = None,
+        items: Mapping[Any, str | None] | None = None,
+        where: Mapping[str, Any] | None = None,
+        pool: Sequence[str] = (),
+        use: Sequence[str] = (),
+        ignore: Sequence[str] = (),
+        missing: Sequence[float | str] | None = None,
+        values: str | None = None,
+        **about: Any,
+    ) -> None:
+        reading = Reading(
+            {"scale": scale, "conjunctions": conjunctions, "dimensions": dimensions}
+            | {"columns": columns, "categories": categories, "items": items, "where": where}
+            | {"pool": pool, "use": use, "ignore": ignore, "missing": missing, "values": values}
+        )
+        learned = _one_sheet(training, "training", reading)
+        tested = None if test is None else _one_sheet(test, "test", reading)
+        sheets = None if responses is None else read_sheets(responses, "responses")
+        self.__dict__.update(vars(read_study(learned, tested, sheets, reading, about)))
+
+    def with_responses(
+        self,
+        responses: Source,
+        *,
+        columns: Mapping[str, Any] | None = None,
+        categories: Mapping[Any, Any] | None = None,
+        items: Mapping[Any, str | None] | None = None,
+        where: Mapping[str, Any] | None = None,
+        pool: Sequence[str] = (),
+        use: Sequence[str] = (),
+        ignore: Sequence[str] = (),
+        missing: Sequence[float | str] | None = None,
+        values: str | None = None,
+        scale: Sequence[float] | None = None,
+    ) -> "Study":
+        """This study with other responses: a DataFrame, a file, a folder or a list of files.
+
+        What the data do not settle raises a StudyError that gives the argument to answer with.
+
+        columns: each role's column, as {"item": "image", "response": "key"}; None for no column.
+        categories: what keys or headers stand for, as {"f": "A"}; None for no response. Where
+            they differ by a column: {"order": {1: {"f": "A"}, 2: {"f": "B"}}}.
+        items: the test item that a name stands for; None to leave it out.
+        where: the rows to keep, as {"phase": "test"}.
+        pool: columns, such as "session", whose several values are to be pooled.
+        use, ignore: files or sheets to use as they are, or to leave out; "pilot/*" will do.
+        missing: codes for a missing value, as [-99]; [] if every number is real.
+        values: whether bare numbers are each a "rating", a "count" or a "proportion".
+        scale: the lowest and the highest rating.
+        """
+        reading = Reading(
+            {"columns": columns, "categories": categories, "items": items, "where": where}
+            | {"pool": pool, "use": use, "ignore": ignore, "missing": missing}
+            | {"values": values, "scale": scale}
+        )
+        return answered(self, read_sheets(responses, "responses"), reading)
+
+
+def read_study(
+    training: Sheet,
+    test: Sheet | None,
+    responses: Sequence[Sheet] | None,
+    reading: Reading,
+    about: Mapping[str, Any],
+) -> Study:
+    design, items = read_stimuli(training, test, reading)
+    conjunctions = reading.arguments.get("conjunctions") or ()
+    named = [design.categories.find(cells.text(label)) for label in conjunctions]
+    if None in named:
+        raise StudyError(
+            f'The conjunction "{conjunctions[named.index(None)]}" names an unknown category. '
+            f"Join {listing(design.categories.names, 'or')} with &."
+        )
+    study = object.__new__(Study).changed(
+        design=design,
+        test_items=items,
+        conjunction_labels=conjunctions_in([*design.exemplar_labels, *filter(None, named)]),
+        scale=checked_scale(reading.arguments.get("scale")),
+        answers=None,
+        about=core.About(**about),
+    )
+    if study.about.loss not in (None, *core.LOSSES):
+        raise StudyError(f'The loss is "{study.about.loss}". Use {listing(core.LOSSES, "or")}.')
+    return _accounted(study, responses, reading)
+
+
+def answered(study: AnyStudy, sheets: Sequence[Sheet], reading: Reading) -> AnyStudy:
+    """A study with other responses. It credits the files that were used, and no others."""
+    about = replace(study.about, simulated=False)
+    scale = checked_scale(reading.arguments.get("scale")) or study.scale
+    study = _accounted(study.changed(about=about, scale=scale), sheets, reading)
+    if study.simulated:
+        return study
+    used = {entry.name for entry in study.account.entries if entry.part}
+    files = [sheet.book or sheet.name for sheet in sheets if sheet.folder and sheet.name in used]
+    origin = listing(dict.fromkeys(files), most=3) if files else "the user's own table"
+    return study.changed(about=replace(about, responses_source=origin))
+
+
+def with_table(study: AnyStudy, responses: pd.DataFrame) -> AnyStudy:
+    """A study with responses from a table that we made, so that there is nothing to ask."""
+    return answered(study, read_sheets(responses, "responses"), Reading({"missing": ()}))
+
+
+def _accounted(study: AnyStudy, responses: Sequence[Sheet] | None, reading: Reading) -> AnyStudy:
+    if responses is not None:
+        reading.given(responses)
+    try:
+        if responses is not None:
+            study = read_responses(study, responses, reading)  # type: ignore[assignment]
+    finally:
+        _check_columns_exist(reading)  # a misspelled name is the likelier cause of any other error
+    account = reading.account(len(study.participants))
+    return study.changed(account=account, notes=account.notes)
+
+
+def _check_columns_exist(reading: Reading) -> None:
+    options, tables = reading.options, [table for _, table, _ in reading.seen]
+    for name in filter(None, (*options.where, options.keys_by)):
+        if tables and not any(table.find(name) for table in tables):
+            raise StudyError(
+                f'No table has a column "{name}". '
+                f"{tables[-1].name} has {listing(tables[-1].headers, most=40)}."
+            ) from None
+
+
+def _one_sheet(source: Source, part: str, reading: Reading) -> Sheet:
+    given = read_sheets(source, part)
+    reading.given(given)
+    sheets = readable(given, reading)
+    found = sheets if len(sheets) == 1 else [sheet for sheet in sheets if sheet.part == part]
+    if len(found) != 1:
+        names = listing(sheet.name for sheet in given)
+        raise StudyError(
+            f"Give one {part} table: one file, or one sheet called {part}, not {names}."
+        )
+    for sheet in sheets:
+        if sheet is not found[0]:
+            reading.leave_out(sheet, f"it is not the {part} table")
+    return found[0]
+
+
+def checked_scale(scale: Sequence[float] | None) -> tuple[float, float] | None:
+    if scale is None:
+        return None
+    try:
+        low, high = map(float, scale)
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not -math.inf < low < high < math.inf:
+        raise StudyError(f"The scale is {scale!r}. Give its lowest and highest rating, as [1, 7].")
+    return low, high
