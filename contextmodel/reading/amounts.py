@@ -1,13 +1,15 @@
-"""Check that ratings, counts and proportions are possible, and fill in what a total implies."""
+"""Ratings, counts and proportions: which they are, that they are possible, what totals imply."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from contextmodel.reading.layouts import Answers, ask_about_codes
+from contextmodel.reading.answers import Answers
 from contextmodel.reading.names import Names
 from contextmodel.reading.options import Question
+from contextmodel.reading.roles import OF_CATEGORY, Roles, having, the
+from contextmodel.reading.table import likely_code
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import Label
@@ -29,13 +31,49 @@ class Part:
     value: Matrix
 
 
+def kind_of(answers: Answers, grid: Matrix, roles: Roles, names: Names) -> str:
+    """What the numbers under category names are, where they can only be one thing."""
+    given, totals, scale = answers.value, np.nansum(grid, axis=1), names.study.scale
+    choices = given.min() >= 0 and all(
+        len(names.label(h) or ()) == 1 for h in having(roles, OF_CATEGORY)
+    )
+    whole = bool((given % 1 == 0).all())
+    one_total = min(grid.shape) > 1 and len(grid) > 2 and np.ptp(totals) <= 0.03
+    proportions = choices and not whole and given.max() <= 1
+    counts = choices and whole and (one_total or bool(the(roles, "n")))
+    if scale:
+        like_choices = counts or (choices and one_total) or (proportions and np.ptp(scale) > 2)
+        if not like_choices:
+            return "rating"
+    elif proportions:
+        return "proportion"
+    elif counts and (the(roles, "n") or totals[0] != 100):  # or they may be percentages
+        return "count"
+    _ask_about_codes(answers, names)
+    ratings = {"values": "rating"} | ({} if scale else {"scale": _scale_for(given)})
+    raise Question(
+        f"{answers.table.name}: the numbers could be counts or ratings, or proportions.",
+        {"Counts": {"values": "count"}, "Proportions": {"values": "proportion"}}
+        | {"Ratings" + ("" if scale else " from {} to {}".format(*_scale_for(given))): ratings},
+    )
+
+
+def _scale_for(values: Matrix) -> tuple[int, int]:
+    return int(np.floor(values.min())), int(np.ceil(max(values.max(), values.min() + 1)))
+
+
+def _ask_about_codes(answers: Answers, names: Names) -> None:
+    if names.options.missing != () and (code := likely_code(answers.value)) is not None:
+        answers.table.ask_if_code(answers.rows_of(answers.value == code), code, "a response")
+
+
 def checked(answers: Answers, rows: Part, header: str | None, names: Names) -> Part:
     """`header` is that of the column n, if there is one."""
     table, value, scale = answers.table, answers.value, names.study.scale
     if answers.kind == "rating":
         if scale is None:
-            ask_about_codes(answers, names)
-            ends = int(np.floor(value.min())), int(np.ceil(value.max()))
+            _ask_about_codes(answers, names)
+            ends = _scale_for(value)
             raise Question(
                 f"{table.name} holds ratings, but their scale is not known. Give its two ends.",
                 {f"From {ends[0]} to {ends[1]}": {"scale": ends}},
@@ -59,7 +97,7 @@ def checked(answers: Answers, rows: Part, header: str | None, names: Names) -> P
     )
     if answers.kind == "trial":
         return replace(rows, kind="count")
-    ask_about_codes(answers, names)
+    _ask_about_codes(answers, names)
     answers.refuse(value < 0, f"the {answers.kind} {{value:g}} is negative. Make it 0 or more.")
     n = table.numbers(header)[answers.row] if header else None
     if n is not None:

@@ -1,25 +1,25 @@
 """Which of the sheets given hold responses. The others are left out, or asked about."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from functools import cache, partial
 
 from contextmodel.reading import headers
 from contextmodel.reading.account import Reading
-from contextmodel.reading.layouts import SURVEY, TRIALS, Answers, Layout, find_layout
+from contextmodel.reading.answers import Answers
+from contextmodel.reading.layouts import TRIALS, Layout, find_layout
 from contextmodel.reading.names import Names
-from contextmodel.reading.options import Arguments, Question, is_named
+from contextmodel.reading.options import KINDS, Question, is_named
 from contextmodel.reading.parsing import read_table
-from contextmodel.reading.roles import Roles, response_roles, the
+from contextmodel.reading.roles import OF_CATEGORY, OF_ITEM, Roles, response_roles, the
 from contextmodel.reading.sources import Sheet
 from contextmodel.reading.table import Table
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError, listing
 
 _NO_RESPONSES = "it holds no responses"
-_FEWEST_TO_TELL = 4
+_ANSWERS = ("response", *KINDS, OF_CATEGORY, OF_ITEM)
 
 
 @dataclass(eq=False)
@@ -71,10 +71,11 @@ def or_leave_out(error: StudyError, sheet: Sheet, given: int) -> StudyError:
 def choose(sheets: Sequence[Sheet], names: Names, reading: Reading) -> list[Chosen]:
     laid_out: dict[Sheet, tuple[Table, Layout, Roles]] = {}
     failed: dict[Sheet, tuple[Table | None, StudyError]] = {}
+    read = _table_reader(names)
     for sheet in readable(sheets, reading):
         table = None
         try:
-            table = _table(sheet, names)
+            table = read(sheet)
             possible = response_roles(table, names)
             reading.seen.append(("responses", table, possible))
             laid_out[sheet] = table, *find_layout(table, possible, names)
@@ -90,26 +91,27 @@ def choose(sheets: Sequence[Sheet], names: Names, reading: Reading) -> list[Chos
         if _may_hold_responses(sheet, table, list(laid_out.values()), names):
             raise or_leave_out(problem, sheet, len(sheets))
         reading.leave_out(sheet, _NO_RESPONSES)
-    chosen = _answered(laid_out, names, reading)
-    _ask_if_not_people(chosen, reading)
-    return _without_copies(chosen, reading)
+    return _answered(laid_out, names, reading)
 
 
-def _table(sheet: Sheet, names: Names) -> Table:
+def _table_reader(names: Names) -> Callable[[Sheet], Table]:
     options = names.options
     said = [*options.where, options.keys_by, *(n for one in options.columns.values() for n in one)]
     spelled = set(map(cells.key, filter(None, said)))
 
+    @cache
     def expected(cell: str) -> int:
+        if cells.number(cell) is not None and not names.label(cell):
+            return 0
         if cells.key(cell) in spelled or headers.role_of(cell[:80]).isalpha():
             return 2 if cells.key(cell) != "n" else 1
-        return int(bool(names.label(cell) or (names.question(cell) and not cells.number(cell))))
+        return int(bool(names.label(cell) or names.question(cell)))
 
     def is_text(header: str) -> bool:
         numeric = headers.role_of(header) in ("rating", "count", "proportion", "n")
         return not numeric and (expected(header) == 2 or bool(headers.role_of(header)))
 
-    return read_table(sheet, expected, is_text)
+    return partial(read_table, expected=expected, is_text=is_text)
 
 
 def _answered(
@@ -181,89 +183,14 @@ def _may_hold_responses(
     if any(header.endswith("_raw") for header in table.headers):
         return False
     values = {header: list(filter(None, table.text(header).used())) for header in table.headers}
-    new = [header for header in table.headers if cells.key(header) not in known and values[header]]
-    trials = all(layout in (TRIALS, SURVEY) for _, layout, _ in read)
-    used = {cells.key(h) for _, _, roles in read for h, role in roles.items() if role != "item"}
-    answering = [
+    # A column that the other files have too, and leave out, holds no responses here either.
+    answering = {cells.key(h) for _, _, roles in read for h in roles if roles[h] in _ANSWERS}
+    numbers = any(layout is not TRIALS for _, layout, _ in read)
+    answers = [
         header
-        for header in (*new, *(h for h in table.headers if cells.key(h) in used))
-        if any(map(names.is_key, values[header])) or (not trials and table.is_numeric(header))
+        for header in table.headers
+        if cells.key(header) in answering or cells.key(header) not in known
+        if any(map(names.is_key, values[header])) or (numbers and table.is_numeric(header))
     ]
-    answering = [header for header in answering if headers.role_of(header) != "participant"]
-    return bool(answering) and any(
-        names.item(w) is not None for one in values.values() for w in one
-    )
-
-
-def _without_copies(chosen: list[Chosen], reading: Reading) -> list[Chosen]:
-    """A copy that names its participants is surely one. Otherwise two people may just agree."""
-    alike: dict[object, list[Chosen]] = {}
-    kept = []
-    for one in chosen:
-        answers = one.answers
-        key = len(chosen) > 1 and (*answers.item[:200].to_list(), answers.value[:200].tobytes())
-        others = alike.setdefault((key, *answers.category[:200].to_list()), [])
-        original = next((other for other in others if _same_cells(one.table, other.table)), None)
-        if original and one.person_column:
-            reading.leave_out(one.sheet, f"it is a copy of {original.sheet.name}")
-            continue
-        if original and _may_be_copy(one, original) and not _vouched(reading, one, original):
-            raise Question(
-                f"{one.sheet.name} is a copy of {original.sheet.name}, or else two people gave "
-                "just the same answers.",
-                {"A copy": {"ignore": [one.sheet.name]}, "Two people": {"use": [one.sheet.name]}},
-            )
-        others.append(one)
-        kept.append(one)
-    return kept
-
-
-def _may_be_copy(one: Chosen, other: Chosen) -> bool:
-    """Two people often agree on a handful of choices, so then only the files' names can tell."""
-    short, long = sorted((one.sheet.title, other.sheet.title), key=len)
-    by_name = (short != long and short in long) or one.sheet.name.startswith(other.sheet.name)
-    return by_name or one.answers.kind != "trial" or len(one.answers.row) >= _FEWEST_TO_TELL
-
-
-def _same_cells(first: Table, second: Table) -> bool:
-    return first.headers == second.headers and all(
-        first.text(header).to_list() == second.text(header).to_list() for header in first.headers
-    )
-
-
-def _vouched(reading: Reading, *tables: Chosen) -> bool:
-    return any(is_named(reading.options.use, *one.sheet.names) for one in tables)
-
-
-def _ask_if_not_people(chosen: list[Chosen], reading: Reading) -> None:
-    """Sheets called Means and SD, or folders called control and sleep, are not simply people."""
-    per_folder = Counter(one.sheet.folder for one in chosen)
-    folders = [folder for folder, number in per_folder.items() if number > 1]
-    kinds: dict[frozenset[str], list[Chosen]] = {}
-    for one in chosen:
-        sheet = one.sheet
-        hints = headers.hints(
-            sheet.name if sheet.book else str(PurePosixPath(sheet.name).with_suffix(""))
-        )
-        # Where the names' difference is in a column too, it is asked about there.
-        if any(reading.options.settles(header) for header in one.table.headers):
-            hints = set()
-        kinds.setdefault(
-            frozenset(hints | ({sheet.folder} if len(folders) > 1 else set())), []
-        ).append(one)
-    groups = list(kinds.values())
-    if len(groups) > 1 and sum(not _vouched(reading, *group) for group in groups) > 1:
-        answers: dict[str, Arguments] = {"Use them all": {"use": ["*"]}}
-        for group in groups[:6]:
-            others = [one.sheet.name for one in chosen if one not in group]
-            answers[f"Only {listing((one.sheet.name for one in group), most=2)}"] = {
-                "ignore": others
-            }
-        firsts = listing(
-            one.title if one.book else one.name for one in (group[0].sheet for group in groups)
-        )
-        raise Question(
-            f"There are several sheets that could be the responses: {firsts}. "
-            "By their names, they are not simply different people's.",
-            answers,
-        )
+    items = [h for h in table.headers if any(names.item(words) is not None for words in values[h])]
+    return any(set(items) - {header} for header in answers) or any(map(names.question, answers))

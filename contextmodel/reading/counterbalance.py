@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from contextmodel.reading.amounts import Part
 from contextmodel.reading.names import Names
@@ -32,7 +33,7 @@ def turned_back(
     meaning[swapped] = seen[swapped].argmax(axis=2)
 
     given = told >= 0
-    right = np.column_stack([item[given], who[given], meaning[who[given], told[given]]])
+    right = np.array([item[given], who[given], meaning[who[given], told[given]]])
     _ask_if_people_differ(right, names, header)
     if not len(swapped):
         return parts, []
@@ -47,8 +48,8 @@ def turned_back(
 
 def _ask_if_people_differ(right: Positions, names: Names, header: str) -> None:
     """Where an item's right answer varies within a person it is chance, and no counterbalancing."""
-    sizes = right.max(axis=0, initial=0) + 1
-    item, who, label = np.unravel_index(np.unique(np.ravel_multi_index(right.T, sizes)), sizes)
+    sizes = right.max(axis=1, initial=0) + 1
+    item, who, label = np.unravel_index(pd.unique(np.ravel_multi_index(right, sizes)), sizes)
     steady = len(np.unique(item * sizes[1] + who)) == len(item)
     answers = np.bincount(np.unique(item * sizes[2] + label) // sizes[2])
     if steady and (answers > 1).any():

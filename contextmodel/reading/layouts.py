@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.reading import headers
+from contextmodel.reading.amounts import kind_of
+from contextmodel.reading.answers import Answers
 from contextmodel.reading.names import Names
 from contextmodel.reading.options import KINDS, Question
 from contextmodel.reading.roles import (
@@ -19,49 +21,12 @@ from contextmodel.reading.roles import (
     having,
     the,
 )
-from contextmodel.reading.table import Rows, Table, Text, joined, likely_code
+from contextmodel.reading.table import Table, Text, joined
 from contextmodel.studies import cells
-from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import StudyError, listing
 from contextmodel.studies.responses import Positions
 
 _NO_RESPONSE = "skipped {} with no response"
-
-
-@dataclass(frozen=True)
-class Answers:
-    """A table's answers. The table holds only the rows that gave some; `row` is each one's."""
-
-    table: Table
-    kind: str  # "trial", or what the values are
-    row: Positions
-    item: Text
-    category: Text
-    value: Matrix
-
-    def rows_of(self, chosen: Rows) -> Rows:
-        rows = np.zeros(len(self.table), bool)
-        rows[self.row[chosen]] = True
-        return rows
-
-    def refuse(self, wrong: Rows, cause: str) -> None:
-        """Raise for the first wrong answer; `cause` may hold its {value}."""
-        if wrong.any():
-            self.table.refuse(
-                self.rows_of(wrong),
-                lambda row: cause.format(value=self.value[wrong & (self.row == row)][0]),
-            )
-
-    def only(self, kept: Rows, phrase: str) -> "Answers":
-        """Some of the answers. The rows that then give none are left out, under this phrase."""
-        rows = self.rows_of(kept)
-        if kept.all() and rows.all():
-            return self
-        row = (np.cumsum(rows) - 1)[self.row[kept]]
-        table = self.table.without(~rows, phrase)
-        return Answers(
-            table, self.kind, row, self.item[kept], self.category[kept], self.value[kept]
-        )
 
 
 def either(table: Table, columns: Sequence[str], is_given: Callable[[str], object]) -> Text:
@@ -138,7 +103,7 @@ def _grid(table: Table, roles: Roles, names: Names) -> Answers:
                 "different people's, name each in a participant column."
             ),
         )
-    kind = names.options.values or _kind_of(answers, grid, roles, names)
+    kind = names.options.values or kind_of(answers, grid, roles, names)
     if kind == "count":
         table.refuse(
             np.isnan(grid.sum(axis=1)), lambda _: "a count is empty. Type 0 if nobody chose it."
@@ -205,42 +170,6 @@ def _ask_about_other_numbers(table: Table, roles: Roles, names: Names) -> None:
                 f"under {header}?",
                 answers | {"Leave it out": {"categories": {header: None}}},
             )
-
-
-def _kind_of(answers: Answers, grid: Matrix, roles: Roles, names: Names) -> str:
-    """What the numbers under category names are, where they can only be one thing."""
-    given, totals, scale = answers.value, np.nansum(grid, axis=1), names.study.scale
-    choices = given.min() >= 0 and all(
-        len(names.label(h) or ()) == 1 for h in having(roles, OF_CATEGORY)
-    )
-    whole = bool((given % 1 == 0).all())
-    one_total = min(grid.shape) > 1 and len(grid) > 2 and np.ptp(totals) <= 0.03
-    proportions = choices and not whole and given.max() <= 1
-    counts = choices and whole and (one_total or bool(the(roles, "n")))
-    if scale:
-        like_choices = counts or (choices and one_total) or (proportions and np.ptp(scale) > 2)
-        if not like_choices:
-            return "rating"
-    elif proportions:
-        return "proportion"
-    elif counts and (the(roles, "n") or totals[0] != 100):  # or they may be percentages
-        return "count"
-    ask_about_codes(answers, names)
-    ratings = {"values": "rating"} | ({} if scale else {"scale": _scale_for(given)})
-    raise Question(
-        f"{answers.table.name}: the numbers could be counts or ratings, or proportions.",
-        {"Counts": {"values": "count"}, "Proportions": {"values": "proportion"}}
-        | {"Ratings" + ("" if scale else " from {} to {}".format(*_scale_for(given))): ratings},
-    )
-
-
-def _scale_for(values: Matrix) -> tuple[int, int]:
-    return int(np.floor(values.min())), int(np.ceil(max(values.max(), values.min() + 1)))
-
-
-def ask_about_codes(answers: Answers, names: Names) -> None:
-    if names.options.missing != () and (code := likely_code(answers.value)) is not None:
-        answers.table.ask_if_code(answers.rows_of(answers.value == code), code, "a response")
 
 
 @dataclass(frozen=True)

@@ -55,8 +55,6 @@ def read_parts(sheets: list[Sheet], reading: Reading, title: str) -> tuple[Study
     if toml := _only([sheet for sheet in sheets if sheet.part == "study" and not sheet.unread]):
         settings = read_settings(toml)
         reading.use_settings(toml)
-        if _was_saved(settings, sheets):
-            settings["missing"] = []
     model, own = settings.pop("model", {}), settings.pop("responses", {})
     arguments = {"title": title, **settings, **own, **given}
     about = {name: arguments.pop(name) for name in [*arguments] if name not in _FOR_READING}
@@ -71,13 +69,6 @@ def read_parts(sheets: list[Sheet], reading: Reading, title: str) -> tuple[Study
             f"of that name, and there is only {listing(sheet.name for sheet in sheets)}."
         )
     return read_study(training, joint or test, parts["responses"] or None, reading, about), model
-
-
-def _was_saved(settings: dict[str, Any], sheets: list[Sheet]) -> bool:
-    """Whether Save wrote it, in which case every number in it is a real value."""
-    names = {sheet.name for sheet in sheets} - {"responses.csv"}
-    stated = settings.keys() >= {"format", "title", "dimensions"} and "missing" not in settings
-    return stated and names == {"study.toml", "training.csv", "test.csv"}
 
 
 def _by_part(sheets: list[Sheet], reading: Reading) -> defaultdict[str, list[Sheet]]:

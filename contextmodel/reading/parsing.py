@@ -8,6 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice, takewhile
 
 import numpy as np
@@ -21,6 +22,7 @@ from contextmodel.studies.errors import StudyError
 MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
 _HEAD_ROWS = 60
+_PADDED = re.compile(r"0\d").match
 _EPRIME_TYPES = {"STRING", "INTEGER", "FLOAT", "DOUBLE", "LONG", "DATETIME"}
 
 # How surely a cell belongs in a header: 2 for a role's name, 1 for what data may hold too, or 0.
@@ -40,8 +42,8 @@ def read_table(sheet: Sheet, expected: Expected, is_text: Callable[[str], bool])
                 content = content.reset_index(names=names, allow_duplicates=True)
         return _under_header(sheet.name, [cells.text(name) for name in content.columns], content, 0)
 
-    if isinstance(content, str) and "\r" in content[: 2**16] and "\n" not in content[: 2**16]:
-        content = content.replace("\r", "\n")
+    if isinstance(content, str) and "\r" in content:
+        content = content.replace("\r\n", "\n").replace("\r", "\n")
     delimiter, raw = _split_head(content) if isinstance(content, str) else ("", content)
     head = [[cells.text(cell) for cell in row] for row in raw[:_HEAD_ROWS]]
     row = _find_header(sheet.name, head, expected)
@@ -53,9 +55,7 @@ def read_table(sheet: Sheet, expected: Expected, is_text: Callable[[str], bool])
     short: dict[int, int] = {}
     if isinstance(content, str):
         # A code such as 007 must keep its zeros, in whatever column.
-        padded = {
-            at for line in head[start:] for at, cell in enumerate(line) if re.match(r"0\d", cell)
-        }
+        padded = {at for line in head[start:] for at, cell in enumerate(line) if _PADDED(cell)}
         as_text = [
             at for at, name in enumerate(header) if not name or at in padded or is_text(name)
         ]
@@ -86,14 +86,16 @@ def _records(sheet: Sheet) -> pd.DataFrame:
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
     csv.field_size_limit(MAX_FILE_BYTES)  # jsPsych can put a whole image in one cell
-    return csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    lines = (line[0] for line in re.finditer(r".*\n|.+", text))
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
 def _split_head(text: str) -> tuple[str, Head]:
     """The delimiter that gives most of the first rows one width, and those rows."""
 
+    @cache
     def split(delimiter: str) -> Head:
-        return list(islice(_rows(text[: 2**20], delimiter), _HEAD_ROWS))
+        return list(islice(_rows(text, delimiter), _HEAD_ROWS))
 
     def regularity(delimiter: str) -> tuple[int, int]:
         widths = Counter(len(row) for row in split(delimiter) if len(row) > 1)
@@ -198,7 +200,9 @@ def _short_rows(
     named = [place for place, name in enumerate(header) if name]
     if not named or body[named[-1]].notna().all():
         return {}
-    if len(text) > 2**20 and text.count(delimiter) == (len(header) - 1) * (len(body) + start):
+    # Counting is quicker than splitting. In a small file, quoted delimiters could hide a lost one.
+    countable = len(text) > 2**20 or '"' not in text
+    if countable and text.count(delimiter) == (len(header) - 1) * (len(body) + start):
         return {}
     first = len(list(takewhile(lambda name: not name, header)))
     lengths = np.fromiter(map(len, islice(_rows(text, delimiter), start, None)), int)

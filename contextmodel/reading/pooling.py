@@ -2,15 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-import pandas as pd
-
 from contextmodel.reading import headers
 from contextmodel.reading.account import POOLED
 from contextmodel.reading.choosing import Chosen
-from contextmodel.reading.layouts import SURVEY
 from contextmodel.reading.options import Arguments, Options, Question
-from contextmodel.reading.table import Table, Text, joined
+from contextmodel.reading.table import Text, joined
 from contextmodel.studies import cells
 from contextmodel.studies.errors import listing
 
@@ -99,33 +95,3 @@ def _question(places: list[tuple[Chosen, str]], values: list[str], is_block: boo
         f"{place}: {header} has several values ({listing(listed)}), {why}.{keys}",
         answers | {"Pool them": {"pool": [header]}},
     )
-
-
-def check_for_people(one: Chosen, options: Options) -> None:
-    """Without a participant column, ask about one whose values each go through the items."""
-    if one.person_column or "participant" in options.columns or one.layout is SURVEY:
-        return
-    table, item = one.table, np.zeros(len(one.table), np.intp)
-    item[one.answers.row] = one.answers.item.codes
-    for header in table.headers:
-        other = headers.is_timing(header) or headers.is_counter(header) or headers.is_mark(header)
-        if header not in one.roles and not other and _groups_like_people(table, header, item):
-            raise Question(
-                f"{table.name} has no participant column. Does {header} name the participants?",
-                {
-                    "Yes": {"columns": {"participant": header}},
-                    "No": {"columns": {"participant": None}},
-                },
-            )
-
-
-def _groups_like_people(table: Table, header: str, item: np.ndarray) -> bool:
-    codes, values = pd.factorize(table.frame[header])
-    item, items = pd.factorize(item)
-    if not 1 < len(values) <= len(table) / max(2, len(items) / 2) or codes.min() < 0:
-        return False
-    times = np.bincount(codes * len(items) + item, minlength=len(values) * len(items))
-    times = times.reshape(len(values), -1)
-    in_runs = np.count_nonzero(np.diff(codes)) == len(values) - 1
-    balanced = len(items) > 3 and np.ptp(times) == 0
-    return balanced or (in_runs and ((times > 0).sum(axis=1) > max(1, len(items) / 2)).all())

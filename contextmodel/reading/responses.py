@@ -1,20 +1,27 @@
 """Check the chosen tables' answers against a study, and gather them into its responses."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from contextmodel.reading.account import POOLED, Reading
+from contextmodel.reading.account import Reading
 from contextmodel.reading.amounts import Part, checked
+from contextmodel.reading.answers import Answers
 from contextmodel.reading.choosing import Chosen, choose
 from contextmodel.reading.counterbalance import turned_back
-from contextmodel.reading.layouts import SURVEY, TRIALS, Answers, meanings
+from contextmodel.reading.layouts import TRIALS, meanings
 from contextmodel.reading.names import Names, picture
-from contextmodel.reading.options import Arguments, Question, is_named
-from contextmodel.reading.pooling import check_for_people, check_marks
+from contextmodel.reading.options import Arguments, Question
+from contextmodel.reading.people import (
+    People,
+    check_for_people,
+    check_reruns,
+    check_sheets_are_people,
+    without_copies,
+)
+from contextmodel.reading.pooling import check_marks
 from contextmodel.reading.roles import having, the
 from contextmodel.reading.sources import Sheet
 from contextmodel.reading.table import Text
@@ -31,9 +38,11 @@ def read_responses(study: Study, sheets: Sequence[Sheet], reading: Reading) -> S
     chosen = choose(sheets, names, reading)
     study = _marked_if_simulated(study, chosen)
     check_marks(chosen, reading.options)
+    check_sheets_are_people(chosen, reading)
+    chosen = without_copies(chosen, reading)
     _check_keys(chosen, names)
     _check_pictures(chosen, names)
-    people, parts = _People(chosen), []
+    people, parts = People(chosen), []
     for one in chosen:
         check_for_people(one, reading.options)
         answers = one.answers
@@ -42,7 +51,7 @@ def read_responses(study: Study, sheets: Sequence[Sheet], reading: Reading) -> S
         if answers.kind in ("rating", "trial"):
             one.roles = {header: role for header, role in one.roles.items() if role != "n"}
         parts.append(checked(answers, part, the(one.roles, "n"), names))
-    _check_reruns(chosen, parts, people.names, reading)
+    check_reruns(chosen, parts, people.names, reading)
     if len(kinds := {part.kind for part in parts}) > 1:
         raise StudyError(f"The files mix {listing(sorted(kinds))} data. Load one kind at a time.")
     parts = _in_the_studys_labels(chosen, parts, people.names, names, reading)
@@ -155,66 +164,6 @@ def _check_pictures(chosen: Sequence[Chosen], names: Names) -> None:
                         f"Leave out {other}": {"items": {other: None}},
                         f"Leave out {words}": {"items": {words: None}},
                         "They are one item": {"items": {words: name}},
-                    },
-                )
-
-
-class _People:
-    """Without a participant column, each table is one person's, or each row of a survey."""
-
-    def __init__(self, chosen: Sequence[Chosen]) -> None:
-        self.names: list[str] = []
-        self._places: dict[tuple[str, str], int] = {}
-        self._titles = Counter(cells.key(one.sheet.title) for one in chosen)
-        self._taken: set[str] = set()
-
-    def of(self, one: Chosen) -> Positions:
-        """Each row's participant."""
-        table, sheet = one.table, one.sheet
-        own = sheet.title if self._titles[cells.key(sheet.title)] == 1 else sheet.name
-        own = "" if one.alone else own
-        if header := one.person_column:
-            text = table.text(header)
-            table.refuse(~text.map(bool, bool), lambda _: "the participant is empty. Fill it in.")
-            places = {words: self._place(words) for words in text.used()}
-            return text.map(lambda words: places.get(words, 0), np.intp)
-        if one.layout is SURVEY:
-            rows = table.frame.index
-            return np.array([self._place(f"{own} row {row}".strip(), sheet.name) for row in rows])
-        return np.full(len(table), self._place(own, sheet.name))
-
-    def _place(self, name: str, sheet: str = "") -> int:
-        """A person who is named after a file is not one who is named so in another's column."""
-        key = cells.key(name), sheet
-        if key not in self._places:
-            place = self._places[key] = len(self.names)
-            self.names.append(
-                f"{name} ({place + 1})" if key[0] in self._taken else cells.name(name)
-            )
-            self._taken.add(key[0])
-        return self._places[key]
-
-
-def _check_reruns(
-    chosen: Sequence[Chosen], parts: Sequence[Part], people: Sequence[str], reading: Reading
-) -> None:
-    """One name on the same items in two files: a second run, or two people under a default name."""
-    options, first = reading.options, dict[tuple[int, int], Sheet]()
-    for one, part in zip(chosen, parts, strict=True):
-        if len(chosen) == 1 or not one.person_column or is_named(options.use, *one.sheet.names):
-            continue
-        if any(role == POOLED and options.settles(h) for h, role in one.roles.items()):
-            continue
-        for pair in set(zip(part.who.tolist(), part.item.tolist(), strict=True)):
-            if (other := first.setdefault(pair, one.sheet)) is not one.sheet:
-                raise Question(
-                    f"{other.name} and {one.sheet.name} both hold answers of the participant "
-                    f"{people[pair[0]]}, to the same items.",
-                    {
-                        f"Leave out {other.name}": {"ignore": [other.name]},
-                        f"Leave out {one.sheet.name}": {"ignore": [one.sheet.name]},
-                        "Both are that person's": {"use": [one.sheet.name]},
-                        "Each file is another person's": {"columns": {"participant": None}},
                     },
                 )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from contextmodel.reading import headers
 from contextmodel.reading.names import Names
-from contextmodel.reading.options import KINDS, Options, Question
+from contextmodel.reading.options import KINDS, Options
 from contextmodel.reading.table import Table
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError, listing
@@ -53,7 +53,7 @@ def _add_filters(table: Table, options: Options, roles: Roles) -> None:
             roles.setdefault(header, role)
 
 
-def _counts_rows(table: Table, header: str) -> bool:
+def counts_rows(table: Table, header: str) -> bool:
     numbers = [cells.number(words) for words in table.text(header).to_list()]
     first = numbers[0] if numbers else None
     return first is not None and numbers == [first + row for row in range(len(numbers))]
@@ -77,7 +77,7 @@ def stimulus_roles(table: Table, options: Options, dimensions: Iterable[str] = (
     if not the(roles, "item"):
         usual = [header for header in headers.spelling("item?", names) if header not in unnamed]
         # pandas numbers its rows from 0, and those are no names.
-        index = [h for h in unnamed if not (_counts_rows(table, h) and table.text(h).at(0) == "0")]
+        index = [h for h in unnamed if not (counts_rows(table, h) and table.text(h).at(0) == "0")]
         roles.update(dict.fromkeys([*usual, *index][:1], "item"))
     if not declared:
         for header in _spare(table, roles):
@@ -95,69 +95,6 @@ def _all_differ(table: Table, header: str) -> bool:
     return "" not in values and len(values) >= (
         len(table.text(item).used()) if item else len(table)
     )
-
-
-def check_dimensions(tables: Sequence[Table], roles: Roles, options: Options, joint: bool) -> None:
-    """Ask about a column that was taken for a dimension, or not, without the user saying so."""
-    training, test, dimensions = tables[0], tables[-1], having(roles, DIMENSION)
-    frequency = the(roles, "frequency")
-    if frequency and "frequency" not in options.columns and not options.dimensions:
-        untrained = ~training.text(the(roles, "category") or "").map(bool, bool)
-        tested_too = test.find(frequency) if test is not training else None
-        if (
-            (tested_too and test.is_numeric(tested_too))
-            or (joint and untrained.any() and training.keep(untrained).is_numeric(frequency))
-            or not all(words.isdigit() for words in filter(None, training.text(frequency).used()))
-        ) and not any(words.startswith("-") for words in training.text(frequency).used()):
-            both = [header for header in training.headers if header in (*dimensions, frequency)]
-            raise Question(
-                f"{training.name}: is {frequency} a dimension, or how often each was shown?",
-                {"A dimension": {"dimensions": both}, "How often": {"dimensions": dimensions}},
-            )
-    for header in [] if options.dimensions else dimensions:
-        others = [name for name in dimensions if name != header]
-        values = training.text(header).used()
-        answers = {"Leave it out": {"dimensions": others}} if others else {}
-        if (
-            headers.is_mark(header)
-            or headers.is_block(header)
-            or all(map(headers.is_stage, values))
-        ):
-            question = ask_which_rows(training, header, values)
-            raise Question(
-                question.doubt, question.answers | {"It is a dimension": {"dimensions": dimensions}}
-            )
-        if headers.is_remark(header) or headers.is_label(header):
-            doubt = f"the column {header} would be taken for a dimension, but may only be a label"
-        elif others and len(values) == len(training) > 3 and not _has_numbers(values):
-            doubt = f"{header} differs on every row, as a name would"
-        elif len(others) > 1 and len(training) > 4 and _all_count_rows(tables, header):
-            doubt = f"{header} only counts the rows, as a name would"
-        else:
-            continue
-        raise Question(
-            f"{training.name}: {doubt}.",
-            answers | {"It is a dimension": {"dimensions": dimensions}},
-        )
-
-
-def ask_which_rows(table: Table, header: str, values: Sequence[str]) -> Question:
-    keeps = {
-        f"Keep only {value or 'the empty ones'}": {"where": {header: value}} for value in values[:8]
-    }
-    return Question(
-        f"{table.name}: {header} has several values ({listing(values)}), "
-        "which may not belong together.",
-        {**keeps, "Pool them": {"pool": [header]}},
-    )
-
-
-def _has_numbers(values: Sequence[str]) -> bool:
-    return any(words[:1].isdigit() or cells.number(words) is not None for words in values)
-
-
-def _all_count_rows(tables: Sequence[Table], name: str) -> bool:
-    return all((header := table.find(name)) and _counts_rows(table, header) for table in tables)
 
 
 # Tables of responses
@@ -210,8 +147,8 @@ def _item_columns(table: Table, names: Names, roles: Roles) -> Roles:
             return dict.fromkeys(questions, OF_ITEM)
     # Numbers may only count the rows, so they are taken only where nothing else could be the item.
     for header in spare[:1] if is_grid else table.unnamed:
-        rivals = [one for one in spare if one != header and names_items(one, 1)] if is_grid else [1]
-        if names_items(header, 1) and not (table.is_numeric(header) and rivals):
+        alone = is_grid and not any(names_items(other, 1) for other in spare if other != header)
+        if names_items(header, 1) and (alone or not table.is_numeric(header)):
             return {header: "item"}
     return {}
 

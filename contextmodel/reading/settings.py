@@ -56,8 +56,17 @@ def read_settings(sheet: Sheet) -> dict[str, Any]:
             f"{FORMAT}. Install a newer contextmodel."
         )
     _check(sheet.name, "", settings, _SCHEMA)
+    if version == 1 and _was_saved(settings, text):
+        settings["missing"] = []  # as format 2 says of a saved study: every number is a real one
     settings.pop("format", None)
     return settings
+
+
+def _was_saved(settings: dict[str, Any], text: str) -> bool:
+    """Whether it is just what Save wrote, and no hand has been at it."""
+    import tomli_w
+
+    return "dimensions" in settings and tomli_w.dumps(settings) == text
 
 
 def _as_toml(sheet: Sheet) -> str:

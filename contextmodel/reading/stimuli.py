@@ -1,11 +1,12 @@
 """Read the training and test tables."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from contextmodel.reading import headers
+from contextmodel.reading import doubts, headers
 from contextmodel.reading.account import POOLED, Reading
 from contextmodel.reading.dimensions import read_dimension
 from contextmodel.reading.options import Options, Question
@@ -13,8 +14,6 @@ from contextmodel.reading.parsing import read_table
 from contextmodel.reading.roles import (
     DIMENSION,
     Roles,
-    ask_which_rows,
-    check_dimensions,
     having,
     stimulus_roles,
     the,
@@ -31,6 +30,14 @@ MAX_DIMENSIONS = 500
 MAX_CATEGORIES = 500
 
 
+@dataclass
+class _Part:
+    name: str  # "training" or "test"
+    sheet: Sheet
+    table: Table
+    roles: Roles
+
+
 def read_stimuli(training: Sheet, test: Sheet | None, reading: Reading) -> tuple[Design, Stimuli]:
     """The design and the test items. `test` is `training` for one joint table."""
     options, joint = reading.options, test is training
@@ -38,40 +45,40 @@ def read_stimuli(training: Sheet, test: Sheet | None, reading: Reading) -> tuple
     roles = stimulus_roles(first, options)
     reading.seen.append(("training", first, roles))
     category, kinds = _check_training(first, roles, options)
-    tables = {training: (first, roles)}
+    doubts.check_marks(first, roles, options)
+    parts = [_Part("training", training, first, roles)]
     if test is not None and not joint:
         second = _read(test, list(kinds), options)
-        tables[test] = second, stimulus_roles(second, options, kinds)
-    check_dimensions([table for table, _ in tables.values()], roles, options, joint)
-    first.check_used(roles, _untrained_rows(first, category) if joint else ())
-    if test is not None and not joint:
-        tables[test] = second, _check_test(*tables[test], list(kinds), options)
-    read = [
-        read_dimension(
-            name, [(t, t.find(name) or name) for t, _ in tables.values()], kinds, options
-        )
-        for name in kinds
-    ]
-    stimuli = [
-        _stimuli(
-            table, the(its_roles, "item"), np.column_stack([values[place] for _, values in read])
-        )
-        for place, (table, its_roles) in enumerate(tables.values())
-    ]
+        parts.append(_Part("test", test, second, stimulus_roles(second, options, kinds)))
+    tables = [part.table for part in parts]
     if not options.dimensions:
-        _check_tested_values([dimension for dimension, _ in read], stimuli, list(tables))
-    design = _design(first, roles, tuple(dimension for dimension, _ in read), stimuli[0], joint)
+        doubts.check_labels(tables, roles)
+    doubts.check_frequency(tables, roles, options)
+    first.check_used(roles, _untrained_rows(first, category) if joint else ())
+    for part in parts[1:]:
+        part.roles = _check_test(part.table, part.roles, list(kinds), options)
+
+    dimensions, values = zip(
+        *(
+            read_dimension(name, [(t, t.find(name) or name) for t in tables], kinds, options)
+            for name in kinds
+        ),
+        strict=True,
+    )
+    stimuli = [
+        _stimuli(part.table, the(part.roles, "item"), np.column_stack(columns))
+        for part, columns in zip(parts, zip(*values, strict=True), strict=True)
+    ]
+    doubts.check_tested_values(tables[-1].name, dimensions, stimuli, kinds)
+    for part, found in zip(parts, stimuli, strict=True):
+        pooled = {header: POOLED for header in part.table.headers if options.settles(header)}
+        reading.use(part.sheet, part.name, part.table, pooled | part.roles, len(found))
     if unseen := int((_frequency(first, roles) == 0).sum()):
         reading.remarks.append(
             f"{first.name}: not learned, as the frequency is 0: {counted(unseen, 'exemplar')}."
         )
-    for part, (sheet, (table, its_roles)), found in zip(
-        ("training", "test"), tables.items(), stimuli, strict=False
-    ):
-        pooled = {h: POOLED for h in table.headers if options.settles(h) and h not in its_roles}
-        reading.use(sheet, part, table, its_roles | pooled, len(found))
-    last = list(tables.values())[-1][0]
-    return design, _distinct(last, stimuli[-1], may_recur=len(tables) == 1)
+    design = _design(first, roles, dimensions, stimuli[0], joint)
+    return design, _distinct(tables[-1], stimuli[-1], may_recur=len(tables) == 1)
 
 
 def _design(
@@ -150,11 +157,6 @@ def _check_training(
             f"{table.name} has {len(kinds):,} dimensions. Give it from 1 to {MAX_DIMENSIONS} "
             "columns of features, beside item and category."
         )
-    for header in table.headers:
-        # With the dimensions declared, a column of conditions would otherwise be pooled unasked.
-        unsettled = header not in roles and headers.is_mark(header) and not options.settles(header)
-        if unsettled and len(values := table.text(header).used()) > 1:
-            raise ask_which_rows(table, header, values)
     return category, kinds
 
 
@@ -180,7 +182,7 @@ def _check_test(test: Table, roles: Roles, dimensions: list[str], options: Optio
     for header in (h for h in spare if h not in test.unnamed and not options.settles(h)):
         values = test.text(header).used()
         if cells.key(header) in ("condition", "phase") and len(values) > 1:
-            raise ask_which_rows(test, header, values)
+            raise doubts.which_rows(test, header)
         if not (options.dimensions or headers.is_label(header) or headers.is_mark(header)):
             raise Question(
                 f"{test.name} has {header}, which the training table lacks. If it is a dimension, "
@@ -192,27 +194,6 @@ def _check_test(test: Table, roles: Roles, dimensions: list[str], options: Optio
     }
     test.check_used(roles)
     return roles
-
-
-def _check_tested_values(
-    dimensions: Sequence[Dimension], stimuli: Sequence[Stimuli], sheets: Sequence[Sheet]
-) -> None:
-    """S and L in the test would match no exemplar that is small or large."""
-    unmatched = {}
-    for place, dimension in enumerate(dimensions):
-        trained, tested = (set(one.values[:, place].tolist()) for one in (stimuli[0], stimuli[-1]))
-        if dimension.levels and not trained & tested:
-            unmatched[dimension.name] = [
-                [dimension.spell(value) for value in sorted(v for v in one if v == v)]
-                for one in (tested, trained)
-            ]
-    for name, (tested_words, trained_words) in unmatched.items():
-        if len(tested_words) > 1 or (tested_words and len(unmatched) == len(dimensions)):
-            raise Question(
-                f"{sheets[-1].name}: no test value of {name} ({listing(tested_words)}) occurs in "
-                f"training ({listing(trained_words)}). Spell them alike in both tables.",
-                {"They are all new values": {"dimensions": [d.name for d in dimensions]}},
-            )
 
 
 def _stimuli(table: Table, header: str | None, values: Matrix) -> Stimuli:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -42,7 +43,11 @@ class Text:
 
     def used(self) -> list[str]:
         """The texts that occur, in the order first met."""
-        return list(dict.fromkeys(self.distinct[code] for code in pd.unique(self.codes)))
+        return list(self._used)
+
+    @cached_property
+    def _used(self) -> dict[str, None]:
+        return dict.fromkeys(self.distinct[code] for code in pd.unique(self.codes))
 
 
 def joined(texts: Sequence[Text], join: Callable[..., str]) -> Text:
@@ -50,8 +55,9 @@ def joined(texts: Sequence[Text], join: Callable[..., str]) -> Text:
     codes = np.zeros(len(texts[0].codes), np.intp)
     for text in texts:
         codes = pd.factorize(codes * len(text.distinct) + text.codes % len(text.distinct))[0]
-    firsts = np.unique(codes, return_index=True)[1]
-    return Text(codes, [join(*(text.at(row) for text in texts)) for row in firsts])
+    samples = np.zeros(codes.max(initial=-1) + 1, np.intp)
+    samples[codes] = np.arange(len(codes))
+    return Text(codes, [join(*(text.at(row) for text in texts)) for row in samples])
 
 
 @dataclass(frozen=True)
@@ -87,7 +93,7 @@ class Table:
 
     def text(self, header: str) -> Text:
         if header not in self._texts:
-            codes, distinct = pd.factorize(self.frame[header])
+            codes, distinct = pd.factorize(self.frame[header].to_numpy())
             # Empty cells have code -1, which finds the "" at the end.
             self._texts[header] = Text(codes, [*map(cells.text, distinct.tolist()), ""])
         return self._texts[header]
@@ -175,7 +181,10 @@ class Table:
         self.refuse_repeated(headers)
         for header in headers:
             if self.frame[header].dtype.kind == "O":
-                formulas = (one for one in self.text(header).used() if one.startswith(UNCALCULATED))
+                text = self.text(header)
+                formulas = (
+                    w for w in text.distinct if w.startswith(UNCALCULATED) and w in text.used()
+                )
                 if formula := next(formulas, ""):
                     raise StudyError(
                         f"{self.name}, cell {formula.removeprefix(UNCALCULATED)}: its formula has "
@@ -190,7 +199,7 @@ class Table:
             row for row, reached in self.short.items() if reached < least and row not in may_end
         ]
         self.refuse(
-            self.frame.index.isin(rows),
+            self.frame.index.isin(rows) & self.filled(),
             lambda _: (
                 "there are fewer cells than the header has, so some may have slid to the left. "
                 "Put an empty cell where a value is missing."

@@ -22,6 +22,8 @@ SUMMARIES = frozenset({"total", "totals", "sum", "mean", "means", "average", "sd
 
 def text(cell: object) -> str:
     """A cell as its author saw it, without stray spaces. An empty cell gives ""."""
+    if isinstance(cell, str) and cell.isascii() and cell.replace(".", "").isalnum():
+        return cell  # as most are
     if isinstance(cell, float):
         return "" if math.isnan(cell) else repr(float(cell)).removesuffix(".0")
     if cell is None or cell is pd.NA or cell is pd.NaT:

@@ -77,3 +77,9 @@ def test_a_failed_save_leaves_the_earlier_file_whole(diseases, faces, tmp_path, 
 def test_without_settings_the_dimensions_choose_the_model(name, kind, tmp_path):
     shutil.copy(DATA / name / "training.csv", tmp_path)
     assert type(cm.load_model(tmp_path)) is kind
+
+
+def test_a_format_1_file_is_not_asked_about_what_it_holds():
+    study = cm.load_study(FORMAT_1.with_name("format-1-odd-names.zip"))
+    assert study.dimensions == ("id", "group", "size") and study.training["size"].max() == 999
+    assert study.observed.counts.tolist() == [[99, 1], [2, 3], [1, 4], [0, 2], [3, 3]]

@@ -34,6 +34,7 @@ ORDINARY = {
     "cr": TRAINING.replace("\n", "\r").encode(),
     "title": f"My study, part 2\n\n{TRAINING}".encode(),
     "sep": f"sep=,\n{TRAINING}".encode(),
+    "line of spaces": TRAINING.replace("\n", "\n  \n").encode(),
     "empty rows": TRAINING.replace("\n", "\n,,,\n\n").encode(),
     "empty columns": TRAINING.replace(",", ",,").replace("\n", ",\n").encode(),
     "spaces": TRAINING.replace(",", " ,\u00a0 ").encode(),

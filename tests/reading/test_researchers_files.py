@@ -120,13 +120,7 @@ def test_a_name_is_no_dimension(name, expected):
 def test_doubtful_stimuli_are_asked_about_and_then_save_whole(
     name, doubt, answer, expected, tmp_path
 ):
-    def settled(**given):
-        try:
-            return read(name, **given)
-        except cm.StudyError as question:
-            return read(name, **given, **next(iter(question.answers.values())))
-
-    study = settled(**answer_to(lambda: read(name), doubt, answer))
+    study = read(name, **answer_to(lambda: read(name), doubt, answer))
     assert_memberships(study, expected)
     assert_memberships(cm.load_study(cm.save(study, tmp_path / "a.zip")), expected)
 
