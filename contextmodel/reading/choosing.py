@@ -90,7 +90,7 @@ def choose(sheets: Sequence[Sheet], names: Names, reading: Reading) -> list[Chos
     for sheet, (table, problem) in failed.items():
         if _may_hold_responses(sheet, table, list(laid_out.values()), names):
             raise or_leave_out(problem, sheet, len(sheets))
-        reading.leave_out(sheet, _NO_RESPONSES)
+        reading.leave_out(sheet, f"{_NO_RESPONSES} of its own")
     return _answered(laid_out, names, reading)
 
 

@@ -79,10 +79,10 @@ def check_frequency(tables: Sequence[Table], roles: Roles, options: Options) -> 
     if test is training:
         test = training.keep(~training.text(having(roles, "category")[0]).map(bool, bool))
     if len(test):
-        doubtful = (found := test.find(header)) and test.is_numeric(found)
+        doubtful = (found := test.find(header)) is not None and test.is_numeric(found)
     else:
         values = training.numbers(header)
-        doubtful = np.nansum(values % 1) and len(set(values)) > 3
+        doubtful = bool(np.nansum(values % 1)) and len(set(values)) > 3
     if doubtful:
         both = [name for name in training.headers if roles.get(name) in (DIMENSION, "frequency")]
         raise Question(

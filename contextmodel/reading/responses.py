@@ -190,6 +190,15 @@ def _in_the_studys_labels(
         correct.append(meanings(one.table, one.roles, names, told, row).map(place, np.intp))
     header = next(filter(None, columns))
     parts, turned = turned_back(parts, correct, names, header)
+    options = reading.options
+    if len(turned) == len(people) and options.categories and "correct" not in options.columns:
+        raise Question(
+            f"By {header}, everybody's keys mean other categories than you have said.",
+            {
+                f"Go by {header}": {"columns": {"correct": header}},
+                "Go by what I said": {"columns": {"correct": None}},
+            },
+        )
     if turned:
         who = listing(people[number] or "the participant" for number in turned)
         reading.remarks.append(

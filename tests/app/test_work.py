@@ -8,7 +8,10 @@ import pytest
 
 import contextmodel as cm
 from benchmarks import shapes
+from contextmodel.classroom.experiment import Experiment
+from contextmodel.server.serve import open_class
 from tests.app.driver import Driver
+from tests.classroom.sittings import finished_record
 
 
 @pytest.fixture
@@ -161,3 +164,19 @@ def test_work_too_large_to_keep_is_flagged_and_its_loss_is_told():
     assert not app.app.kept_whole
     again = app.reloaded()
     assert "could not keep" in again.notice and again.app.params["s[D1]"] == 0.9
+
+
+def test_undo_never_takes_back_a_classs_answers_or_whose_are_shown(diseases, tmp_path, monkeypatch):
+    classroom, experiment = open_class(tmp_path / "a.db", diseases), Experiment(diseases.study)
+
+    def arrive(*numbers):
+        for number in numbers:
+            classroom.add(experiment.sitting(finished_record(experiment, number)).answers)
+
+    monkeypatch.setenv("CONTEXTMODEL_CLASS", str(classroom.path))
+    arrive(1)
+    app = Driver()("start", "fit")
+    arrive(2, 3)
+    app("settle")("study", "rectangles")("undo")("undo")
+    assert app.app.params == dict(diseases.params) and len(app.model.study.participants) == 3
+    assert app("whose", "study")("redo").model.study.simulated

@@ -39,6 +39,7 @@ def test_the_manuals_demonstration_sweeps_through_the_tipping_point(
         page.locator(".jupyter-button:has(.fa-play)").dispatch_event("click")
         expect(row.nth(19)).to_contain_text("▸")
         expect(page.locator(".widget-readout").last).to_have_text("0.420")
+        expect(page.locator(".widget-vbox .scatterlayer .point")).to_have_count(24)
         expect(page.locator(".widget-readout").first).to_have_text("0.833")
         expect(page.locator(".cm-r")).to_have_text(f"r = {swept.score().r:.3f}")
 

@@ -194,6 +194,8 @@ def test_swapped_keys_are_turned_back_by_the_right_answers():
     ]
     study = STUDY.with_responses(pd.concat(keys), categories={"f": "A", "j": "B"})
     assert counts(study) == [2, 1, 0, 0] and "turned back for 2" in study.notes[-1]
+    with pytest.raises(cm.StudyError, match="other categories than you have said"):
+        STUDY.with_responses(keys[0], categories={"f": "B", "j": "A"})
 
 
 def test_qualtrics_and_rated_surveys():

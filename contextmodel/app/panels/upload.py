@@ -20,7 +20,7 @@ from contextmodel.reading.study import answered
 from contextmodel.studies.errors import StudyError, counted
 from contextmodel.studies.study import Study
 
-_MOST_NOTES = 4
+_MOST_NOTES = 2
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Upload(Panel):
         self.session.notice = Notice(f"Uploading: {size / 2**20:.0f} MB so far.")
 
     def on_uploaded(self, what: str, size: int) -> None:
-        files = [File(name, bytes(content)) for name, content in self._received]
+        files = [File(name, bytes(content)) for name, content in sorted(self._received)]
         self._received = []
         check_size("The upload", size)
         if sum(len(file.content) for file in files) != size:

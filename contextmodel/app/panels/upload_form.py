@@ -60,7 +60,9 @@ class Form:
         if not (tables := self._responses or self._training):
             return None
         table, roles = max(tables, key=lambda one: (len(one[1]), len(one[0])))
-        head = Table(table.name, table.frame.head(_PREVIEW_ROWS))
+        answered = table.frame[having(roles, "response")].notna().any(axis=1)
+        frame = table.frame[answered] if answered.any() else table.frame
+        head = Table(table.name, frame.head(_PREVIEW_ROWS))
         # An export's few useful columns would otherwise be lost among its timings.
         headers = sorted(table.headers, key=lambda header: header not in roles)
         columns = [head.text(header).to_list() for header in headers]

@@ -66,6 +66,7 @@ async function exactSlider(manager, id, send) {
     const { type, target } = window.event ?? {};
     const pressed = type === "keydown" && target.matches("[role=slider]") && view.el.contains(target);
     if (pressed) send("value", model.get("description"), value.toPrecision(12));
+    queueMicrotask(() => view.update()); // its readout has been rounded too
     return model;
   };
   return model;
