@@ -31,8 +31,8 @@ class Condition:
         self.target = self.target_of(observed)
         self._extended = self.rated and bool(study.conjunctions)
         self.gaps = len(study.items) * study.design.exemplars.values.size
-        self.analytic = model.stands_by("differentiate") and self.gaps <= _MOST_GAPS
-        self.broadcasts = model.stands_by("broadcasts")
+        self.analytic = model.has_shortcut("differentiate") and self.gaps <= _MOST_GAPS
+        self.broadcasts = model.has_shortcut("broadcasts")
         # Without exemplars such as A&B, a built-in model's memberships already sum to 1.
         exclusive = study.design.labels.sum() == len(study.design.exemplars)
         self._rescaled = self.rated or not (self.broadcasts and exclusive)

@@ -35,7 +35,7 @@ def tipping_points(
     study, declaration = model.study, model.declaration
     names = declaration.names if parameters is None else declaration.expand(parameters)
     held = declaration.expand(held)
-    find = _exact if model.stands_by("summed_similarity_ends") else partial(_searched, held=held)
+    find = _exact if model.has_shortcut("summed_similarity_ends") else partial(_searched, held=held)
     rows = []
     with reporting(progress, "Tipping points") as report:
         for done, name in enumerate(names):

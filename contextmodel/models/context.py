@@ -120,7 +120,7 @@ class ContextModel(Model):
 
     def working(self) -> Working | None:
         working = super().working()
-        if working is None or not self.stands_by("working"):
+        if working is None:
             return working
         design, item = self.study.design, self.study.test_items.values[0]
         used = np.full(design.exemplars.values.shape, MATCH)
@@ -129,4 +129,7 @@ class ContextModel(Model):
         kinds = np.select(
             [unknown, used == MATCH, used < len(item)], ["unknown", "match", "attention"], "weight"
         )
-        return replace(working, terms=np.append(self.factors(self.values), 1.0)[used], kinds=kinds)
+        terms = np.append(self.factors(self.values), 1.0)[used]
+        # A subclass may make its similarity some other way.
+        explains = np.allclose(terms.prod(axis=1), working.similarity, rtol=1e-9, atol=0)
+        return replace(working, terms=terms, kinds=kinds) if explains else working

@@ -185,16 +185,19 @@ class DistanceModel(Model):
     def working(self) -> Working:
         memory, values = self.memory, self.values
         basics = memory.stimuli, memory.categories, memory.labels, memory.frequency
-        if not self.stands_by("working"):
-            return Working(*basics, self.similarity(values)[0])
+        similarity = self.similarity(values)[0]
         gaps = np.array([self.gaps_on(place)[0] for place in range(len(self.gaps))]).T
         terms = self.gaps.T * values["attention"]
+        distance = terms.sum(axis=1) ** (1 / self.r)
+        # A subclass may make its similarity some other way.
+        if not np.allclose(np.exp(-values["c"] * distance**self.p), similarity, rtol=1e-6, atol=0):
+            return Working(*basics, similarity)
         return Working(
             *basics,
-            similarity=self.similarity(values)[0],
+            similarity=similarity,
             terms=terms,
             kinds=np.select([np.isnan(gaps), gaps == 0], ["unknown", "match"], "attention"),
-            distance=terms.sum(axis=1) ** (1 / self.r),
+            distance=distance,
             formula=(
                 f"distance = {'√' * (self.r - 1)}(sum of attention × gap{'²' * (self.r - 1)}); "
                 f"similarity = exp(−{values['c']:.6g} × distance{'²' * (self.p - 1)})"

@@ -28,7 +28,6 @@ T = TypeVar("T")
 
 # Test items are taken in blocks of about this many item-exemplar pairs, to bound the memory.
 _BLOCK_PAIRS = 600_000
-_THEORY = {"log_similarity", "similarity", "memberships"}
 
 
 def membership(similarity: Matrix, labels: Matrix) -> Matrix:
@@ -191,14 +190,10 @@ class Model:
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_prepared": {}}
 
-    def stands_by(self, method: str) -> bool:
-        """Whether an inherited shortcut still fits: no subclass has changed the theory."""
-        for ancestor in type(self).__mro__:
-            if method in vars(ancestor):
-                return ancestor is not Model
-            if _THEORY & vars(ancestor).keys():
-                break
-        return False
+    def has_shortcut(self, name: str) -> bool:
+        """A shortcut holds only for the class that defines it: a subclass may change anything."""
+        built_in = self.kind is not None and getattr(type(self), name, None)
+        return bool(vars(type(self)).get(name) or built_in) and type(self) is not Model
 
     # Its predictions
 

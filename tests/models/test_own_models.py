@@ -71,7 +71,7 @@ def test_a_changed_theory_never_borrows_its_parents_gradient():
         def log_similarity(self, params):
             return -np.log1p(-super().log_similarity(params))
 
-    assert not Hyperbolic(cm.load_study("rectangles")).stands_by("differentiate")
+    assert not Hyperbolic(cm.load_study("rectangles")).has_shortcut("differentiate")
     assert Hyperbolic.kind is None
 
 
@@ -94,3 +94,17 @@ def test_what_a_model_returns_is_checked(faces):
         Fixed(faces.study, 2).predict()
     with pytest.raises(ValueError, match="read-only"):
         Careless(faces.study).predict()
+
+
+def test_a_subclass_that_changes_only_the_factors_gets_its_own_fit_and_tipping_points(faces):
+    class Squared(cm.ContextModel):
+        def factors(self, params):
+            return params["s"] ** 2
+
+    plain = cm.ContextModel(faces.study)
+    squared = Squared(faces.study).with_params(np.sqrt(plain.params))
+    fits = [cm.fit(model, loss="max_abs").score.max_abs for model in (squared, plain)]
+    assert fits[0] == pytest.approx(fits[1], abs=1e-4)
+    ours, theirs = (cm.tipping_points(model)["value"] for model in (squared, plain))
+    np.testing.assert_allclose(ours**2, theirs, atol=1e-7)
+    pd.testing.assert_frame_equal(squared.explain("4"), plain.explain("4"))
