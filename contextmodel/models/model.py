@@ -1,6 +1,5 @@
 """What every model shares. A theory declares its parameters and says how similar items are."""
 
-import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,7 @@ from contextmodel.models.conjunctions import Conjunctions, Rule, find_rule
 from contextmodel.models.designation import leaders, spell_leaders
 from contextmodel.models.one_thread import ONE_THREAD
 from contextmodel.models.parameters import Declaration, Parameter, Values
+from contextmodel.models.sealed import Sealed
 from contextmodel.models.working import Ratio, Working
 from contextmodel.studies import cells
 from contextmodel.studies.design import Matrix, Stimuli
@@ -62,7 +62,7 @@ def prepared(compute: Callable[[Any], T]) -> T:
     return property(get)  # type: ignore[return-value]
 
 
-class Model:
+class Model(Sealed):
     """A theory of categorization, on one study, at one setting of its parameters.
 
     To write your own, define `parameters` and `similarity` (or `memberships`, for a theory
@@ -74,15 +74,7 @@ class Model:
     broadcasts: ClassVar[bool] = False  # whether `memberships` takes many settings at once
 
     _prepared: dict[str, Any]
-    _options: dict[str, Any]
     _values: Values | None = None
-
-    def __new__(cls, study: Study | None = None, *args: Any, **options: Any) -> Self:
-        # Kept so that any subclass can be built again on other items, whatever it takes.
-        model = super().__new__(cls)
-        names = list(inspect.signature(cls.__init__).parameters)[2:] if args else []
-        model._options, model._prepared = dict(zip(names, args, strict=False)) | options, {}
-        return model
 
     def __init_subclass__(cls) -> None:
         cls.kind = vars(cls).get("kind") if cls.__module__.startswith("contextmodel.") else None
@@ -92,7 +84,7 @@ class Model:
         if not isinstance(study, Study):
             raise TypeError("A model takes a Study, such as cm.load_study('diseases').")
         find_rule(conjunction)
-        self.study, self.conjunction = study, conjunction
+        self.study, self.conjunction, self._prepared = study, conjunction, {}
 
     # The theory
 
@@ -175,7 +167,7 @@ class Model:
     def against(self, study: Study) -> Self:
         """This model on a study that differs from its own only in the responses."""
         model = self.at(self.values)
-        model.study = study
+        vars(model).update(study=study)
         return model
 
     def _built_on(self, study: Study, **options: Any) -> Self:

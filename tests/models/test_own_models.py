@@ -108,3 +108,10 @@ def test_a_subclass_that_changes_only_the_factors_gets_its_own_fit_and_tipping_p
     ours, theirs = (cm.tipping_points(model)["value"] for model in (squared, plain))
     np.testing.assert_allclose(ours**2, theirs, atol=1e-7)
     pd.testing.assert_frame_equal(squared.explain("4"), plain.explain("4"))
+
+
+def test_a_model_cannot_be_changed(diseases):
+    for model in (cm.GCM(diseases.study), Powered(diseases.study, 2).with_params({"s[D1]": 0.5})):
+        for name in ("distance", "power", "study"):
+            with pytest.raises(AttributeError, match="never changes"):
+                setattr(model, name, "euclidean")
