@@ -70,5 +70,5 @@ def unpinned(objective: Objective, x: Matrix) -> list[int]:
     return [
         place
         for place, parameter in _free(space)
-        if errors[place] > np.ptp(parameter.span_with(values[place]))
+        if parameter.smooth and errors[place] > np.ptp(parameter.span_with(values[place]))
     ]

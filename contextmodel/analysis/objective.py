@@ -99,7 +99,11 @@ class Objective:
     def problems_at_once(self) -> int:
         """How many problems like this one gain from being solved in lockstep; 0 if none do."""
         numbers = sum(c.gaps for c in self.conditions) * (len(self.space.low) + 1)
-        able = self.loss in CURVATURES and all(c.broadcasts for c in self.conditions)
+        able = (
+            self.space.smooth
+            and self.loss in CURVATURES
+            and all(c.broadcasts for c in self.conditions)
+        )
         small = len(self.space.low) and numbers <= _MOST_IN_LOCKSTEP // 16
         return _MOST_IN_LOCKSTEP // numbers if able and small else 0
 

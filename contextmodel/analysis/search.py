@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
+from scipy.optimize import Bounds, differential_evolution, minimize
 
 from contextmodel.analysis.lockstep import descend_together
 from contextmodel.analysis.losses import CURVATURES
@@ -23,6 +23,8 @@ Starts = int | Sequence[Mapping[str, float]]
 # A loss with corners is minimised with them rounded, less and less. Half of the starts skip the
 # roundest stage, which draws them all into one basin. Only the best few get the fine stages.
 _ROUGH, _FINE, _FINALISTS = (1e-2, 1e-3), (1e-4, 1e-5, 1e-6, 1e-7), 3
+_GENERATIONS = 1000
+_UNFITTABLE = f"The model cannot be fitted: {UNDEFINED}. Free or raise the values at 0."
 _OPTIONS = {"ftol": 2e-10, "gtol": 1e-7, "maxiter": 2000, "maxcor": 20, "maxls": 40}
 
 
@@ -57,6 +59,8 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report | None
         return _descend(objective, x, stages, (lambda _: report(done, total)) if report else None)
 
     with ONE_THREAD, np.errstate(all="ignore"):
+        if not objective.space.smooth:
+            return _search_everywhere(objective, starts, report)
         if objective.problems_at_once and total > 1:
             targets = np.tile(objective.target, (total, 1))
             x, loss, converged = descend_together(objective, np.array(starts), targets)
@@ -67,8 +71,41 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report | None
             found = [descend(one.x, _FINE, total) for one in found[:_FINALISTS]]
     best = min(found, key=lambda one: one.loss)
     if best.loss == np.inf:
-        raise InputError(f"The model cannot be fitted: {UNDEFINED}. Free or raise the values at 0.")
+        raise InputError(_UNFITTABLE)
     return best
+
+
+def _search_everywhere(
+    objective: Objective, starts: Sequence[Matrix], report: Report | None
+) -> Found:
+    """Where predictions jump, the ground is level between the jumps and slopes lead nowhere."""
+    space, random = objective.space, np.random.default_rng(0)
+    points = np.array([*starts, *(space.draw(random) for _ in range(20 * len(space.low)))])
+    reach = 2 * np.ptp(points, axis=0)
+    low, high = (
+        np.maximum(space.low, points.min(axis=0) - reach),
+        np.minimum(space.high, points.max(axis=0) + reach),
+    )
+
+    def on_generation(intermediate_result: Any) -> None:
+        if report:
+            report(intermediate_result.nit, _GENERATIONS)
+
+    result = differential_evolution(
+        lambda x: min(objective.exact(x), UNDEFINED_LOSS),
+        Bounds(low, high),
+        strategy="rand1bin",
+        init=points,
+        maxiter=_GENERATIONS,
+        tol=1e-6,
+        atol=1e-10,
+        polish=False,
+        rng=random,
+        callback=on_generation,
+    )
+    if result.fun >= UNDEFINED_LOSS:
+        raise InputError(_UNFITTABLE)
+    return Found(result.x, result.fun, bool(result.success))
 
 
 def search_each(

@@ -86,6 +86,11 @@ class Space:
             start += len(block.low)
         self.low = np.concatenate([[], *(block.low for block, _, _ in blocks)])
         self.high = np.concatenate([[], *(block.high for block, _, _ in blocks)])
+        self.smooth = all(
+            model.declaration[name].smooth
+            for model, names in zip(models, self.free, strict=True)
+            for name in names
+        )
         self.freedom = sum(block.freedom for block, _, _ in blocks)
 
     def _common(self, shared: Names) -> list[str]:

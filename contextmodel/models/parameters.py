@@ -27,6 +27,7 @@ class Parameter:
     heading: str = ""  # above the sliders of its group
     hint: str = ""  # below that heading
     free: bool = True  # fitted unless the user says otherwise
+    smooth: bool = True  # False if predictions jump as it moves, as at a threshold
     inert: str = ""  # why it can change no prediction, if so
     sums_to_one: bool = False  # with the rest of its group
     usual: tuple[float, float] | None = None  # where sliders and starts go, if not low to high

@@ -115,3 +115,27 @@ def test_a_model_cannot_be_changed(diseases):
         for name in ("distance", "power", "study"):
             with pytest.raises(AttributeError, match="never changes"):
                 setattr(model, name, "euclidean")
+
+
+def test_a_threshold_is_found_by_a_global_search():
+    class Threshold(cm.Model):
+        def parameters(self):
+            return [
+                cm.Parameter("cut", 0.5, 0, 10, smooth=False),
+                cm.Parameter("slip", 0.2, 0.01, 0.5),
+            ]
+
+        def memberships(self, params):
+            low = np.where(
+                self.study.test_items.values[:, 0] < params["cut"],
+                1 - params["slip"],
+                params["slip"],
+            )
+            return np.column_stack([low, 1 - low])
+
+    model = Threshold(cm.Study(pd.DataFrame({"x": range(1, 10), "category": list("AAAAABBBB")})))
+    truth = model.with_params({"cut": 6.5, "slip": 0.1})
+    study = cm.simulate(truth, trials=10)
+    result = cm.fit(model.with_study(study))
+    assert result.converged and 6 < result.params["cut"] <= 7 and not result.unidentified
+    assert result.score.nll <= truth.with_study(study).score().nll
