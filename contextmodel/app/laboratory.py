@@ -57,12 +57,13 @@ class Laboratory:
         self.sliders.arrange()
 
     def _collect(self, prefix: str) -> dict[str, Any]:
-        return {
-            name.removeprefix(prefix): getattr(panel, name)
-            for panel in self._panels
-            for name in dir(panel)
-            if name.startswith(prefix)
-        }
+        methods: dict[str, Any] = {}
+        for panel in self._panels:
+            for name in (name for name in dir(panel) if name.startswith(prefix)):
+                if name.removeprefix(prefix) in methods:
+                    raise TypeError(f"Two panels have a method {name}. Rename one.")
+                methods[name.removeprefix(prefix)] = getattr(panel, name)
+        return methods
 
     # Acting
 

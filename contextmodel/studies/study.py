@@ -44,6 +44,8 @@ class Study:
 
     def changed(self, **parts: Any) -> Self:
         """A copy with some parts, already checked, put in place of its own."""
+        if unknown := parts.keys() - Study.__annotations__.keys():
+            raise TypeError(f"A study has no part {listing(unknown, 'or')}.")
         study = object.__new__(type(self))
         study.__dict__.update(vars(self), **({"account": None} if "answers" in parts else {}))
         study.__dict__.update(parts)

@@ -200,3 +200,11 @@ def test_exports_hold_the_numbers_and_say_simulated(diseases):
     sheets = pd.read_excel(io.BytesIO(app("xlsx").download), None, engine="calamine")
     assert len(sheets["tipping"]) == 14 and sheets["score"]["simulated"].all()
     assert b"simulated by an additive prototype rule" in app("start", "report").download
+
+
+def test_a_clash_of_actions_and_a_misspelled_part_are_caught(diseases, monkeypatch):
+    with pytest.raises(TypeError, match="no part anwsers"):
+        diseases.study.changed(anwsers=None)
+    monkeypatch.setattr("contextmodel.app.panels.data.Data.on_undo", print, raising=False)
+    with pytest.raises(TypeError, match="Two panels have a method on_undo"):
+        cm.explore(diseases)
