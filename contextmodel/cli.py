@@ -86,6 +86,9 @@ def _add_study_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--values", choices=["rating", "count", "proportion"], help="what bare numbers are"
     )
+    group.add_argument(
+        "--repeats", choices=["first", "last", "all"], help="which to keep of rows given twice"
+    )
     group.add_argument("--scale", nargs=2, type=float, metavar=("LOW", "HIGH"))
     pairs = {
         "--set": ("NAME=VALUE", "a parameter's value, as 's[D3]=0.37'"),
@@ -102,8 +105,8 @@ def _add_study_options(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, type=_pair, action="append", default=[], metavar=form, help=text)
     lists = {
         "--pool": ("HEADER", "pool the several values of a column, such as session"),
-        "--use": ("FILE", "use a file or sheet as it is"),
-        "--ignore": ("FILE", "leave out a file or sheet"),
+        "--use": ("NAME", "use a file, sheet or participant as it is"),
+        "--ignore": ("NAME", "leave out a file, sheet or participant"),
         "--missing": ("CODE", "a code for a missing value, as --missing=-99; --missing= for none"),
     }
     for flag, (form, text) in lists.items():

@@ -18,6 +18,7 @@ from contextmodel.app.shelf import Shelf
 from contextmodel.app.state import Step, Work
 from contextmodel.models.files import build_known, describe_model
 from contextmodel.models.model import Model
+from contextmodel.reading.account import Account
 from contextmodel.reading.load import open_study
 from contextmodel.reading.sources import File
 from contextmodel.reading.write import to_zip
@@ -51,6 +52,7 @@ class Keeping(Panel):
         def entry(source: str, setting: Setting) -> int:
             if setting not in places:
                 about = {"title": setting.study.title, "notes": setting.study.notes}
+                about["read"] = setting.study.account.summary if setting.study.account else []
                 if source not in shelf.titles:
                     packed = self._pack(setting.opening)
                     about["study"] = name = _digest(packed)
@@ -149,7 +151,9 @@ class _Kept:
             return shelf.get(source)
         if name not in self._openings:
             study, settings = open_study(File("kept.zip", base64.b64decode(self._studies[name])))
-            study = study.changed(notes=tuple(entry["notes"]))
+            notes, read = tuple(entry["notes"]), tuple(entry["read"])
+            account = Account((), remarks=notes, recalled=read) if read else None
+            study = study.changed(notes=notes, account=account)
             model = build_known(study, settings, shelf.known_models)
             self._openings[name] = Setting.opened(model, shelf.rivals)
         return self._openings[name]

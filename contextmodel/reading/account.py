@@ -31,6 +31,7 @@ class Account:
     entries: tuple[Entry, ...]
     people: int = 0
     remarks: tuple[str, ...] = ()
+    recalled: tuple[str, ...] = ()  # the summary of a reading whose entries were not kept
 
     def __post_init__(self) -> None:
         for entry in self.entries:
@@ -40,7 +41,7 @@ class Account:
     @property
     def summary(self) -> list[str]:
         """What was used: a sentence for each part of the study."""
-        lines = []
+        lines = [*self.recalled]
         for part in ("training", "test", "responses"):
             if not (used := [entry for entry in self.entries if entry.part == part]):
                 continue

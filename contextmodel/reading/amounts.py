@@ -41,11 +41,14 @@ def kind_of(answers: Answers, grid: Matrix, roles: Roles, names: Names) -> str:
     one_total = min(grid.shape) > 1 and len(grid) > 2 and np.ptp(totals) <= 0.03
     proportions = choices and not whole and given.max() <= 1
     counts = choices and whole and (one_total or bool(the(roles, "n")))
+    percentages = grid.shape[1] == len(names.study.categories) and _are_hundreds(
+        totals, grid.shape[1]
+    )
     if scale:
         like_choices = counts or (choices and one_total) or (proportions and np.ptp(scale) > 2)
         if not like_choices:
             return "rating"
-    elif proportions:
+    elif proportions or (choices and percentages and the(roles, "n")):
         return "proportion"
     elif counts and (the(roles, "n") or totals[0] != 100):  # or they may be percentages
         return "count"
@@ -53,9 +56,14 @@ def kind_of(answers: Answers, grid: Matrix, roles: Roles, names: Names) -> str:
     ratings = {"values": "rating"} | ({} if scale else {"scale": _scale_for(given)})
     raise Question(
         f"{answers.table.name}: the numbers could be counts or ratings, or proportions.",
-        {"Counts": {"values": "count"}, "Proportions": {"values": "proportion"}}
+        {"Counts": {"values": "count"}}
+        | {"Percentages" if percentages else "Proportions": {"values": "proportion"}}
         | {"Ratings" + ("" if scale else " from {} to {}".format(*_scale_for(given))): ratings},
     )
+
+
+def _are_hundreds(totals: Matrix, width: int) -> bool:
+    return bool((np.abs(totals - 100) <= 100 * _ROUNDING * width).all())
 
 
 def _scale_for(values: Matrix) -> tuple[int, int]:
@@ -63,8 +71,9 @@ def _scale_for(values: Matrix) -> tuple[int, int]:
 
 
 def _ask_about_codes(answers: Answers, names: Names) -> None:
-    if names.options.missing != () and (code := likely_code(answers.value)) is not None:
-        answers.table.ask_if_code(answers.rows_of(answers.value == code), code, "a response")
+    if (code := likely_code(answers.value, names.options)) is not None:
+        rows = answers.rows_of(answers.value == code)
+        answers.table.ask_if_code(rows, code, "a response", names.options)
 
 
 def checked(answers: Answers, rows: Part, header: str | None, names: Names) -> Part:
@@ -105,7 +114,10 @@ def checked(answers: Answers, rows: Part, header: str | None, names: Names) -> P
     elif answers.kind == "count":
         answers.refuse(value % 1 != 0, "the count {value:g} is not a whole number. Mend it.")
     if answers.kind == "proportion":
-        answers.refuse(value > 1, "the proportion {value:g} is above 1. Give it from 0 to 1.")
+        totals = np.bincount(pd.factorize(rows.who * len(names.study.items) + rows.item)[0], value)
+        if _are_hundreds(totals, len(rows.labels)):
+            rows = replace(rows, value=value / 100)
+        answers.refuse(rows.value > 1, "the proportion {value:g} is above 1. Give it from 0 to 1.")
     elif n is None:
         if len(names.study.categories) > 1 and len(rows.labels) == 1:
             raise StudyError(

@@ -19,6 +19,7 @@ class Answers:
     item: Text
     category: Text
     value: Matrix
+    person: Text | None = None  # where a row holds several people's
 
     def rows_of(self, chosen: Rows) -> Rows:
         rows = np.zeros(len(self.table), bool)
@@ -40,6 +41,7 @@ class Answers:
             return self
         row = (np.cumsum(rows) - 1)[self.row[kept]]
         table = self.table.without(~rows, phrase)
+        item, category, person = self.item[kept], self.category[kept], self.person
         return Answers(
-            table, self.kind, row, self.item[kept], self.category[kept], self.value[kept]
+            table, self.kind, row, item, category, self.value[kept], person and person[kept]
         )

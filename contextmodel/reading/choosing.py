@@ -12,14 +12,15 @@ from contextmodel.reading.layouts import TRIALS, Layout, find_layout
 from contextmodel.reading.names import Names
 from contextmodel.reading.options import KINDS, Question, is_named
 from contextmodel.reading.parsing import read_table
-from contextmodel.reading.roles import OF_CATEGORY, OF_ITEM, Roles, response_roles, the
+from contextmodel.reading.roles import OF_CATEGORY, OF_ITEM, OF_PERSON, Roles, response_roles, the
 from contextmodel.reading.sources import Sheet
+from contextmodel.reading.stray_rows import without_stray_rows
 from contextmodel.reading.table import Table
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError, listing
 
 _NO_RESPONSES = "it holds no responses"
-_ANSWERS = ("response", *KINDS, OF_CATEGORY, OF_ITEM)
+_ANSWERS = ("response", *KINDS, OF_CATEGORY, OF_ITEM, OF_PERSON)
 
 
 @dataclass(eq=False)
@@ -131,7 +132,7 @@ def _answered(
             _check_trials(table, roles)
         else:
             table.check_used(roles)
-        answers = layout.read(table, roles, names)
+        answers = layout.read(without_stray_rows(table, roles, names), roles, names)
         unwanted = answers.item.map(names.is_unwanted, bool)
         answers = answers.only(~unwanted, "left out {} of items that you said to")
         if len(answers.row):

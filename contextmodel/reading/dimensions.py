@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from contextmodel.reading.options import Options
+from contextmodel.reading.options import Arguments, Options
 from contextmodel.reading.table import Table, likely_code
 from contextmodel.studies import cells
 from contextmodel.studies.design import Dimension, Matrix
@@ -22,11 +22,12 @@ def read_dimension(
     """The dimension, and its values in each table. Where `kinds` has None, the cells decide."""
     unknown = {"", *map(cells.key, options.missing or ())}
     if (kinds[name] or _infer_kind(name, columns, unknown, kinds)) == "numeric":
-        numbers = [table.numbers(header, options.missing) for table, header in columns]
-        if options.missing != () and (code := likely_code(np.concatenate(numbers))) is not None:
+        unit = _common_unit(columns) if kinds[name] else ""
+        numbers = [table.numbers(header, options.missing, unit) for table, header in columns]
+        if (code := likely_code(np.concatenate(numbers), options)) is not None:
             for (table, _), found in zip(columns, numbers, strict=True):
                 if code in found:
-                    table.ask_if_code(found == code, code, name)
+                    table.ask_if_code(found == code, code, name, options)
         return Dimension(name, None), numbers
     levels: list[str] = []
     places: dict[str, int] = {}
@@ -47,6 +48,12 @@ def read_dimension(
                 )
         values.append(text.map(lambda words: places.get(cells.key(words)), float))
     return Dimension(name, tuple(levels)), values
+
+
+def _common_unit(columns: Sequence[Column]) -> str:
+    texts = (table.text(h) for table, h in columns if table.frame[h].dtype.kind not in "iuf")
+    units = {found[1] for text in texts for found in map(_MEASURED.match, text.used()) if found}
+    return units.pop() if len(units) == 1 else ""
 
 
 def _same_word(first: str, second: str) -> bool:
@@ -71,12 +78,14 @@ def _infer_kind(
         return "numeric"
     in_words, in_numbers = (sum(seen[words] for words in kind) for kind in (others, numbers))
     stray = in_words == 1 or 4 * in_words <= in_numbers or len(numbers) > 2 * len(others)
+    way: Mapping[str, Arguments] = {}
     if others and stray and in_numbers > in_words:
         doubt = others[0]
         cause = f'{name} is "{doubt}" among numbers. Type a number, or empty the cell.'
     elif len(others) > 2 and len({_MEASURED.sub(r"#\1", words) for words in others}) == 1:
         doubt = others[0]
-        cause = f'{name} is "{doubt}". Leave the unit out to have it measured.'
+        cause = f'{name} is "{doubt}", which may be a measurement or a name.'
+        way = {f"{name} is measured": {"dimensions": {**kinds, name: "numeric"}}}
     elif missing:
         doubt = missing[0]
         cause = f'{name} is "{doubt}", which may be a value, or may mean that it is unknown.'
@@ -87,7 +96,7 @@ def _infer_kind(
         table.text(header).map(doubt.__eq__, bool),
         cause,
         {
-            f'"{doubt}" means unknown': {"missing": [doubt]},
+            **(way or {f'"{doubt}" means unknown': {"missing": [doubt]}}),
             f"The values of {name} are names": {"dimensions": {**kinds, name: "nominal"}},
         },
     )

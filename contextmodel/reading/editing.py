@@ -154,9 +154,11 @@ class Draft:
             **asdict(self.about),
         )
         same = (study.items, study.columns, study.scale) == (old.items, old.columns, old.scale)
-        if same or old.answers is None:
-            return study.changed(answers=old.answers)
-        return self._with_old_responses(study)
+        answered = self._with_old_responses(study) if old.answers and not same else None
+        edited = answered or study.changed(answers=old.answers)
+        # The account is of the files that were read, which an edit does not undo.
+        notes = dict.fromkeys([*(old.account.notes if old.account else ()), *edited.notes])
+        return edited.changed(account=old.account, notes=tuple(notes))
 
     def _with_old_responses(self, study: Study) -> Study:
         """Responses follow an item that is renamed, and go with one that is taken out."""
@@ -181,7 +183,7 @@ class Draft:
             (f"Removed {counted(gone, 'row')} of responses that no longer fit.",) if gone else ()
         )
         answered = with_table(study, kept.reset_index(drop=True)) if len(kept) else study
-        return answered.changed(about=study.about, notes=(*study.notes, *notes), account=None)
+        return answered.changed(about=study.about, notes=(*study.notes, *notes))
 
 
 def _block(text: str) -> list[list[str]]:

@@ -18,7 +18,7 @@ _PAIRS = {
 
 def arguments_of(flags: Mapping[str, Any]) -> dict[str, Any]:
     """From what argparse found. A flag that is given twice for one name gives a list."""
-    given = {name: flags[name] for name in ("values", "scale", "pool", "use", "ignore")}
+    given = {name: flags[name] for name in ("values", "repeats", "scale", "pool", "use", "ignore")}
     for name in ("columns", "where"):
         for key, value in flags[_PAIRS[name]]:
             given.setdefault(name, {}).setdefault(key, []).append(value)
@@ -45,12 +45,19 @@ def for_the_command_line(error: Exception) -> str:
 def _flags(arguments: Arguments) -> Iterator[str]:
     for name, value in arguments.items():
         if name in _PAIRS:
-            pairs = value if isinstance(value, Mapping) else dict.fromkeys(value)
-            for key, one in pairs.items():
-                yield from (f"--{_PAIRS[name]}", f"{key}={'' if one is None else one}")
+            for pair in _pairs(value if isinstance(value, Mapping) else dict.fromkeys(value)):
+                yield from (f"--{_PAIRS[name]}", pair)
         elif name == "scale":
             yield from ("--scale", *map(str, value))
         else:
-            yield from (
-                f"--{name}={one}" for one in ([value] if name == "values" else value or [""])
-            )
+            given = [value] if isinstance(value, str) else value or [""]
+            yield from (f"--{name}={one}" for one in given)
+
+
+def _pairs(table: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in table.items():
+        if isinstance(value, Mapping):  # keys that differ by a column
+            yield from (f"{key}={at}:{pair}" for at, keys in value.items() for pair in _pairs(keys))
+        else:
+            given = value if isinstance(value, list) else [value]
+            yield from (f"{key}={'' if one is None else one}" for one in given)

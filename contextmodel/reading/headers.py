@@ -12,7 +12,7 @@ _ROLES = {
         "participant",
         "subject",
         rf"(participant|subject|subj|sub|ppt|pp|vp|person|respondent|student|observer){_ID}",
-        r"(prolific )?pid|(worker|sona|user|part) ?id",
+        r"participant (private|public) id|(prolific )?pid|(worker|sona|user|part) ?id",
     ),
     "response": ("response",),
     "category": ("category",),
@@ -22,6 +22,7 @@ _ROLES = {
     "n": ("n", "n ?(total|trials)"),
     "correct": ("category", r"(correct|corr|true) ?(category|cat|response|resp|answer|ans|key)"),
     "frequency": ("frequency", "exemplar frequency"),
+    "trained": (),
     "simulated": ("simulated",),
     # These take a role only if their cells bear it out.
     "item?": (_ITEM, "id|name"),
@@ -33,16 +34,31 @@ _REMARK = r"notes?|comments?|remarks?|description|column \d+"
 _MARK = (
     r"phase|task|session|feedback|condition|group|counter ?bal|treatment|cohort|practi[cs]e"
     r"|bedingung|gruppe|sitzung|(trial|block) ?(type|kind)|key ?map"
+    r"|exclu|inclu|valid|outlier|reject|attention|\b(pass|fail)(ed)?\b|finished|consent"
+    r"|timepoint|occasion|\b(catch|filler|drop|keep|flag|flagged|usable|status|complete)\b"
     r"|\b(sess|ses|fb|cond|grp|stage|day|wave|visit|cb|mapping|procedure|running)\b"
     r"|^(is )?(part|set|list|version|experiment|exp|study|arm|test|train|training)( \d+)?$"
 )
-_STAGE = r"\b(train|learn|test|transfer|practi[cs]e|pilot|preview|warm ?up)"
+_STAGE = (
+    r"\b(train|learn|test|transfer|practi[cs]e|pilot|preview|warm ?up"
+    r"|(pre|post|before|after)( ?test)?$)"
+)
 _TIMING = (
     r"\b(started|stopped|start|end|time|times|timestamp|rt|duration|dur|date|onset|offset|elapsed"
     r"|latency|ms|this|ran)\b"
 )
 _COUNTER = r"\b(trial|trials|rep|reps|repeat|repetition|cycle|loop|order|index|block|sample)\b"
-_STATISTIC = r"\b(means?|averages?|avg|sds?|sem?|stdev|summary|totals?|all|old|backup|pre|post)\b"
+_TALLY = (
+    r"\b(n|counts?|freq|frequency|tally|votes?|anzahl|pct|perc|percent|percentage|share|prop)\b"
+    r"|^(number|num|no|trials|times|total|people|students|participants|responses)( of .*)?$"
+)
+_SUMMARY = (
+    r"(grand |class |group |overall )?(totals?|sum|means?|average|avg|median)|overall"
+    r"|(st|std|standard) ?(dev|deviation|err|error)|std|stdev|variance|mittelwert"
+)
+_SUMMARY_OR_NAME = r"sd|se|sem|min|max|minimum|maximum|mode|range|count|n|m|var"
+_TRY_OUT = r"examples?|demo|debug|pilot|preview|(answer )?key|solutions?"
+_STATISTIC = rf"\b({_SUMMARY}|{_TRY_OUT}|averages|sds?|sem?|summary|all|old|backup|pre|post)\b"
 
 
 @lru_cache(4096)
@@ -88,9 +104,45 @@ def is_mark(header: str) -> bool:
     return bool(re.search(_MARK, words(header))) and not is_timing(header)
 
 
+def is_tally(header: str) -> bool:
+    """Whether it may say how many times something happened."""
+    return "%" in header or (bool(re.search(_TALLY, words(header))) and not is_mark(header))
+
+
+def is_how_often(header: str) -> bool:
+    often = (
+        r"(n |no |num |number )?(of )?(presentations?|reps|repeats|repetitions|exposures|trials)"
+    )
+    return bool(re.fullmatch(rf"{often}|n|count|freq|times( shown| presented)?", words(header)))
+
+
+def is_summary(cell: str, or_name: bool = False) -> bool:
+    """Whether a cell heads a row of means or the like. Some such words are also people's names."""
+    return bool(re.fullmatch(_SUMMARY + f"|{_SUMMARY_OR_NAME}" * or_name, words(cell)))
+
+
+def is_try_out(cell: str) -> bool:
+    return bool(re.fullmatch(rf"({_TRY_OUT}|test|testing)( run| \d+)?", words(cell)))
+
+
 def is_stage(cell: str) -> bool:
     """Whether a cell names a part of an experiment, such as "training" or "test_1"."""
     return len(cell) < 30 and bool(re.match(_STAGE, words(cell))) and not re.search(r"[./]", cell)
+
+
+def is_training(cell: str) -> bool:
+    return bool(re.match(r"train|learn|study", words(cell)))
+
+
+def is_untrained(cell: str) -> bool:
+    """Whether a category may only say that its item has none."""
+    untrained = r"transfer|test|new|novel|probe|none|unknown|untrained|n a|"
+    return bool(re.fullmatch(untrained, words(cell))) and cell not in ("", "+")
+
+
+def is_answer(header: str) -> bool:
+    """Whether it may hold the category again, under another name."""
+    return bool(re.search(r"\b(cat|categ|class|label|corr|answer|key|resp|feedb)", words(header)))
 
 
 def hints(name: str) -> set[str]:

@@ -10,13 +10,14 @@ from contextmodel.reading import headers
 from contextmodel.reading.amounts import kind_of
 from contextmodel.reading.answers import Answers
 from contextmodel.reading.names import Names
-from contextmodel.reading.options import KINDS, Question
+from contextmodel.reading.options import KINDS, OF_STIMULI, Arguments, Question
 from contextmodel.reading.roles import (
     DIMENSION,
     FILTER,
     KEYS,
     OF_CATEGORY,
     OF_ITEM,
+    OF_PERSON,
     Roles,
     having,
     the,
@@ -53,12 +54,38 @@ def meanings(table: Table, roles: Roles, names: Names, text: Text, row: Position
     return names.meanings(text, table.text(header)[row] if header else None)
 
 
+def _stacked(table: Table, columns: Sequence[str]) -> tuple[Text, Positions, Positions]:
+    """Several columns' cells end to end, with each one's column and row."""
+    given = pd.Index([words for header in columns for words in table.text(header).to_list()])
+    codes, distinct = given.factorize()
+    column, row = np.divmod(np.arange(len(given)), max(len(table), 1))
+    return Text(codes, list(distinct)), column, row
+
+
 def _trials(table: Table, roles: Roles, names: Names) -> Answers:
-    """A row for each trial."""
-    row = np.arange(len(table))
-    keys = either(table, having(roles, "response"), lambda w: not cells.is_blank(w) and w != "None")
+    """A row for each trial, or for several whose columns the user has said to pool."""
+    columns, item = having(roles, "response"), _items(table, roles, names)
+    if any(map(names.options.settles, columns)) and len(columns) > 1:
+        keys, _, row = _stacked(table, columns)
+        item = item[row]
+    else:
+        keys = either(table, columns, lambda w: not cells.is_blank(w) and w != "None")
+        row = np.arange(len(table))
     chosen = meanings(table, roles, names, keys, row)
-    answers = Answers(table, "trial", row, _items(table, roles, names), chosen, np.ones(len(table)))
+    # A key that ends the instructions has no item, and is no category.
+    is_category = chosen.map(lambda words: bool(names.label(words)), bool)
+    is_answer = is_category | (chosen.map(bool, bool) & item.map(bool, bool))
+    return Answers(table, "trial", row, item, chosen, np.ones(len(row))).only(
+        is_answer, _NO_RESPONSE
+    )
+
+
+def _people_across(table: Table, roles: Roles, names: Names) -> Answers:
+    """A row for each item, and a column for each person."""
+    columns = having(roles, OF_PERSON)
+    keys, column, row = _stacked(table, columns)
+    chosen, item = meanings(table, roles, names, keys, row), _items(table, roles, names)[row]
+    answers = Answers(table, "trial", row, item, chosen, np.ones(len(row)), Text(column, columns))
     return answers.only(chosen.map(bool, bool), _NO_RESPONSE)
 
 
@@ -81,7 +108,7 @@ def _pairs(table: Table, roles: Roles, names: Names) -> Answers:
 
 def _grid(table: Table, roles: Roles, names: Names) -> Answers:
     """A row for each item, and a column for each category."""
-    table, columns = _without_summaries(table, roles, names), having(roles, OF_CATEGORY)
+    columns = having(roles, OF_CATEGORY)
     if len({names.label(header) for header in columns}) < len(columns):
         raise StudyError(f"{table.name}: two of {listing(columns)} are one category. Keep one.")
     grid = np.column_stack([table.numbers(header, names.options.missing) for header in columns])
@@ -121,34 +148,16 @@ def _survey(table: Table, roles: Roles, names: Names) -> Answers:
             f"{table.name} has the items across and the categories down. "
             "Transpose it, so that each item has a row."
         )
-    table = _without_summaries(table, roles, names)
     items, rated = zip(*(names.question(header) or ("", "") for header in columns), strict=True)
-    column, row = np.divmod(np.arange(len(columns) * len(table)), max(len(table), 1))
+    text, column, row = _stacked(table, columns)
     if all(rated):
         kind, text = names.options.values or "rating", Text(column, list(rated))
         value = np.concatenate([table.numbers(header, names.options.missing) for header in columns])
     else:
-        chosen = pd.Index([words for header in columns for words in table.text(header).to_list()])
-        codes, distinct = chosen.factorize()
-        kind, text, value = "trial", Text(codes, list(distinct)), np.ones(len(row))
+        kind, value = "trial", np.ones(len(row))
     category = meanings(table, roles, names, text, row)
     answers = Answers(table, kind, row, Text(column, list(items)), category, value)
     return answers.only(~np.isnan(value) & category.map(bool, bool), _NO_RESPONSE)
-
-
-def _without_summaries(table: Table, roles: Roles, names: Names) -> Table:
-    for header in filter(None, (the(roles, "item"), the(roles, "participant"))):
-        text = table.text(header)
-        # People's initials can be SD or SE, but not among participants who are numbered.
-        initials = (
-            () if roles[header] == "item" or any(map(cells.number, text.distinct)) else ("sd", "se")
-        )
-        summaries = cells.SUMMARIES.difference(initials)
-        found = [w for w in text.used() if w.casefold() in summaries and names.item(w) is None]
-        table = table.without(
-            text.map(found.__contains__, bool), f"left out the rows of {listing(found)} ({{}})"
-        )
-    return table
 
 
 def _ask_about_other_numbers(table: Table, roles: Roles, names: Names) -> None:
@@ -188,6 +197,7 @@ LAYOUTS = [
     TRIALS,
     Layout((_ITEM, {OF_CATEGORY}), {"n"}, _grid),
     SURVEY,
+    Layout((_ITEM, {OF_PERSON}), set(), _people_across),
 ]
 
 
@@ -196,7 +206,7 @@ def find_layout(table: Table, possible: Roles, names: Names) -> tuple[Layout, Ro
     options = names.options
     for role, wanted in options.columns.items():
         # These may be missing from some of the files.
-        if wanted and role not in ("frequency", "correct") and not any(map(table.find, wanted)):
+        if wanted and role not in (*OF_STIMULI, "correct") and not any(map(table.find, wanted)):
             raise StudyError(
                 f'{table.name} has no column "{wanted[0]}". '
                 f"Name one of its columns: {listing(table.headers, 'or', 40)}."
@@ -220,19 +230,25 @@ def find_layout(table: Table, possible: Roles, names: Names) -> tuple[Layout, Ro
             f"{table.name} has no item column. Which of {listed} names the test item?",
             {header: {"columns": {"item": header}} for header in (likely or spare)[:6]},
         )
-    likely = [h for h in spare if 1 < len(table.text(h).used()) < 12 and not table.is_numeric(h)]
     raise Question(
         f"{table.name}: none of its columns ({listed}) is called response, or after a category "
         f"({names.categories}). Say which holds the choices, or which stands for which category.",
-        {f"{header} holds the choices": {"columns": {"response": header}} for header in likely[:6]}
-        | {
-            f"{header} is {name}": {"categories": {header: name}}
-            for header, name in zip(
-                filter(table.is_numeric, spare), names.study.categories[:1], strict=False
-            )
-            if not likely
-        },
+        _ways_to_answers(table, roles, names),
     )
+
+
+def _ways_to_answers(table: Table, roles: Roles, names: Names) -> dict[str, Arguments]:
+    spare = [header for header in table.headers if header not in roles or roles[header] == "n"]
+    numbers, ways = list(filter(table.is_numeric, spare)), dict[str, Arguments]()
+    if len(people := [h for h in spare if names.are_keys(table.text(h))]) > 1:
+        ways[f"{listing(people, most=3)} are people"] = {"columns": {"participant": people}}
+    if told := the(roles, "correct"):
+        ways |= {f"{h} counts the choices": {"columns": {"count": h}} for h in numbers[:3]}
+        ways[f"{told} holds the choices"] = {"columns": {"response": told}}
+    keys = [h for h in spare if 1 < len(table.text(h).used()) < 12 and h not in numbers]
+    ways |= {f"{h} holds the choices": {"columns": {"response": h}} for h in keys[:6]}
+    first = names.study.categories[0]
+    return ways or {f"{h} is {first}": {"categories": {h: first}} for h in numbers[:1]}
 
 
 def _with_one_kind(table: Table, roles: Roles, names: Names) -> Roles:

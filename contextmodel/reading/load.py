@@ -79,13 +79,13 @@ def _by_part(sheets: list[Sheet], reading: Reading) -> defaultdict[str, list[She
         else:
             others.append(sheet)
     opened = readable(others, reading)
+    present = {sheet.part.replace("stimuli", "test") for sheet in opened}
     for sheet in opened:
         part = sheet.part or ("stimuli" if len(opened) == 1 else "")
-        if (
-            not part
-            and (part := sheet.near_part)
-            and not is_named(reading.options.use, *sheet.names)
-        ):
+        meant = sheet.near_part or ("" if sheet.likely_part in present else sheet.likely_part)
+        if not part and sheet.name in reading.options.use:
+            part = meant or "responses"
+        elif not part and (part := meant) and not is_named(reading.options.use, *sheet.names):
             raise Question(
                 f"{sheet.name} is not called {part}. Is it part of the study?",
                 {

@@ -95,6 +95,11 @@ class Names:
         keyed = (keys.get(cells.key(words)) for keys in self.options.keys.values())
         return bool(self.label(words)) or any(keyed)
 
+    def are_keys(self, text: Text) -> bool:
+        """Whether a column holds some choices, and nothing else."""
+        given = [words for words in text.used()[:50] if not cells.is_blank(words)]
+        return bool(given) and all(map(self.is_key, given))
+
     def meaning(self, words: str, group: str = "") -> str:
         """What a cell says once the user's keys are applied; "" if it is no response."""
         key = cells.key(words)

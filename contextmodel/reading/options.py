@@ -9,7 +9,9 @@ from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError, listing
 
 KINDS = ("rating", "count", "proportion")
-ROLES = ("item", "participant", "response", "category", *KINDS, "n", "correct", "frequency")
+OF_STIMULI = ("frequency", "trained")
+ROLES = ("item", "participant", "response", "category", *KINDS, "n", "correct", *OF_STIMULI)
+REPEATS = ("first", "last", "all")
 
 # Some of `Study`'s arguments, as a user would pass them.
 Arguments = Mapping[str, Any]
@@ -55,6 +57,7 @@ class Options:
     ignore: tuple[str, ...] = ()
     missing: tuple[str, ...] | None = None  # () says that every number is a real value
     values: str | None = None
+    repeats: str | None = None
     dimensions: Mapping[str, str | None] = field(default_factory=dict)
 
     @classmethod
@@ -62,8 +65,9 @@ class Options:
         columns = {role: _names(role, one) for role, one in _table(given, "columns").items()}
         if unknown := columns.keys() - set(ROLES):
             raise StudyError(f"columns takes {listing(ROLES)}, not {listing(unknown)}.")
-        if (values := given.get("values")) not in (None, *KINDS):
-            raise StudyError(f'values is "{values}". Make it {listing(KINDS, "or")}.')
+        for name, allowed in (("values", KINDS), ("repeats", REPEATS)):
+            if given.get(name) not in (None, *allowed):
+                raise StudyError(f'{name} is "{given[name]}". Make it {listing(allowed, "or")}.')
         categories = _table(given, "categories")
         nested = {name: one for name, one in categories.items() if isinstance(one, Mapping)}
         keys_by, keys = next(iter(nested.items()), ("", {}))
@@ -84,10 +88,18 @@ class Options:
             items=_renames(_table(given, "items")),
             where={cells.text(name): _texts(kept) or ("",) for name, kept in where.items()},
             missing=None if given.get("missing") is None else _texts(given["missing"]),
-            values=values,
+            values=given.get("values"),
+            repeats=given.get("repeats"),
             dimensions=dimensions,
             **{name: _texts(given.get(name)) for name in ("pool", "use", "ignore")},
         )
+
+    def vouching_for(self, value: str | int) -> Arguments:
+        """The argument that says that a value is real, and keeps any codes for a missing one."""
+        return {"use": [value]} if self.missing else {"missing": []}
+
+    def is_real(self, value: str) -> bool:
+        return self.missing == () or value in self.use
 
     def settles(self, header: str) -> bool:
         """Whether the user has said what to do about a column's several values."""
@@ -111,7 +123,7 @@ def _texts(value: Any) -> tuple[str, ...]:
 
 def _names(role: str, given: Any) -> tuple[str, ...]:
     names = tuple(filter(None, _texts(given)))
-    if len(names) > 1 and role not in ("item", "response"):
+    if len(names) > 1 and role not in ("item", "response", "participant"):
         raise StudyError(f"Name one column as the {role}, not {listing(names)}.")
     return names
 

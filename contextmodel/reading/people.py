@@ -1,5 +1,6 @@
 """Whose each answer is, so that nobody is dropped, merged with another, or counted twice."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -19,6 +20,8 @@ from contextmodel.studies.errors import listing
 from contextmodel.studies.responses import Positions
 
 _FEWEST_TO_TELL = 4
+_VERSION = re.compile(r"( ?\(\d+\)|[ _-]+(copy|final|new|v\d+|corrected|fixed|revised))+$", re.I)
+_ANYONES = re.compile(r"respons|answer|data|template|result|export|download|untitled|book|sheet")
 
 
 class People:
@@ -31,19 +34,21 @@ class People:
         self._taken: set[str] = set()
 
     def of(self, one: Chosen) -> Positions:
-        """Each row's participant."""
-        table, sheet = one.table, one.sheet
+        """Each answer's participant."""
+        table, sheet, row = one.table, one.sheet, one.answers.row
         own = sheet.title if self._titles[cells.key(sheet.title)] == 1 else sheet.name
-        own = "" if one.alone else own
+        own, named = "" if one.alone else own, one.answers.person
         if header := one.person_column:
-            text = table.text(header)
-            table.refuse(~text.map(bool, bool), lambda _: "the participant is empty. Fill it in.")
-            places = {words: self._place(words) for words in text.used()}
-            return text.map(lambda words: places.get(words, 0), np.intp)
+            empty = ~table.text(header).map(bool, bool)
+            table.refuse(empty, lambda _: "the participant is empty. Fill it in.")
+            named = table.text(header)[row]
+        if named:
+            places = {words: self._place(words) for words in named.used()}
+            return named.map(lambda words: places.get(words, 0), np.intp)
         if one.layout is SURVEY:
-            rows = table.frame.index
-            return np.array([self._place(f"{own} row {row}".strip(), sheet.name) for row in rows])
-        return np.full(len(table), self._place(own, sheet.name))
+            names = (f"{own} row {number}".strip() for number in table.frame.index)
+            return np.array([self._place(name, sheet.name) for name in names])[row]
+        return np.full(len(row), self._place(own, sheet.name))
 
     def _place(self, name: str, sheet: str = "") -> int:
         """A person who is named after a file is not one who is named so in another's column."""
@@ -158,6 +163,23 @@ def without_copies(chosen: list[Chosen], reading: Reading) -> list[Chosen]:
         others.append(one)
         kept.append(one)
     return kept
+
+
+def check_versions(chosen: Sequence[Chosen], reading: Reading) -> None:
+    """data (1).csv is another person's, but Ann (1).csv may be Ann's, handed in again."""
+    first: dict[tuple[str, str], Chosen] = {}
+    for one in (one for one in chosen if not one.person_column):
+        name = _VERSION.sub("", one.sheet.title).casefold()
+        other = first.setdefault((one.sheet.folder, name), one)
+        renamed = one.sheet.title.casefold() != other.sheet.title.casefold()
+        if renamed and not _ANYONES.search(name) and not _vouched(reading, one, other):
+            names = other.sheet.name, one.sheet.name
+            raise Question(
+                f"By their names, {listing(names)} may be two versions of one person's answers.",
+                {f"Leave out {name}": {"ignore": [name]} for name in names}
+                | {"They are two people": {"use": [one.sheet.name]}}
+                | {"Every file is another person's": {"use": ["*"]}},
+            )
 
 
 def _may_be_copy(one: Chosen, other: Chosen) -> bool:

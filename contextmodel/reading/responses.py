@@ -12,6 +12,7 @@ from contextmodel.reading.answers import Answers
 from contextmodel.reading.choosing import Chosen, choose
 from contextmodel.reading.counterbalance import turned_back
 from contextmodel.reading.layouts import TRIALS, meanings
+from contextmodel.reading.leftovers import check_leftovers
 from contextmodel.reading.names import Names, picture
 from contextmodel.reading.options import Arguments, Question
 from contextmodel.reading.people import (
@@ -19,6 +20,7 @@ from contextmodel.reading.people import (
     check_for_people,
     check_reruns,
     check_sheets_are_people,
+    check_versions,
     without_copies,
 )
 from contextmodel.reading.pooling import check_marks
@@ -37,17 +39,19 @@ def read_responses(study: Study, sheets: Sequence[Sheet], reading: Reading) -> S
     names = reading.names = Names(study, reading.options)
     chosen = choose(sheets, names, reading)
     study = _marked_if_simulated(study, chosen)
-    check_marks(chosen, reading.options)
+    check_marks(chosen, names)
     check_sheets_are_people(chosen, reading)
     chosen = without_copies(chosen, reading)
+    check_versions(chosen, reading)
     _check_keys(chosen, names)
     _check_pictures(chosen, names)
     people, parts = People(chosen), []
     for one in chosen:
+        check_leftovers(one, names)
         check_for_people(one, reading.options)
         answers = one.answers
         item, (labels, label) = _items(answers, names), _labels(answers, names)
-        part = Part(answers.kind, people.of(one)[answers.row], item, labels, label, answers.value)
+        part = Part(answers.kind, people.of(one), item, labels, label, answers.value)
         if answers.kind in ("rating", "trial"):
             one.roles = {header: role for header, role in one.roles.items() if role != "n"}
         parts.append(checked(answers, part, the(one.roles, "n"), names))

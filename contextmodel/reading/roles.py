@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from contextmodel.reading import headers
 from contextmodel.reading.names import Names
-from contextmodel.reading.options import KINDS, Options
+from contextmodel.reading.options import KINDS, OF_STIMULI, Options
 from contextmodel.reading.table import Table
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError, listing
@@ -13,7 +13,8 @@ from contextmodel.studies.errors import StudyError, listing
 Roles = dict[str, str]
 
 DIMENSION, FILTER, KEYS = "dimensions", "rows chosen by", "keys differ by"
-OF_CATEGORY, OF_ITEM = "categories", "items"  # columns that are named after one
+# Columns that are each named after one.
+OF_CATEGORY, OF_ITEM, OF_PERSON = "categories", "items", "participants"
 
 
 def having(roles: Mapping[str, str], role: str) -> list[str]:
@@ -68,9 +69,9 @@ def stimulus_roles(table: Table, options: Options, dimensions: Iterable[str] = (
     roles: Roles = {header: DIMENSION for name in declared if (header := table.find(name))}
     # In `columns`, the item and the category are those of the responses.
     own = Options(
-        columns={role: one for role, one in options.columns.items() if role == "frequency"}
+        columns={role: one for role, one in options.columns.items() if role in OF_STIMULI}
     )
-    _assign(table, own, ["item", "category", "frequency"], roles)
+    _assign(table, own, ["item", "category", *OF_STIMULI], roles)
     _add_filters(table, options, roles)
     names = [h for h in _spare(table, roles) if headers.is_label(h) and _all_differ(table, h)]
     unnamed = sorted(table.unnamed, key=table.is_numeric)
@@ -104,6 +105,8 @@ def response_roles(table: Table, names: Names) -> Roles:
     """Every role that a column could have. The layout then takes those that it needs."""
     options, roles = names.options, Roles()
     _assign(table, options, ["item", "participant", "response", *KINDS, "n", "simulated"], roles)
+    if len(people := having(roles, "participant")) > 1:
+        roles.update(dict.fromkeys(people, OF_PERSON))
     # Beside a choice, a category is the right answer. Beside a number, it is what was judged.
     amounts = any(the(roles, kind) for kind in KINDS) and (
         "response" not in options.columns or any(kind in options.columns for kind in KINDS)
@@ -128,7 +131,7 @@ def _item_columns(table: Table, names: Names, roles: Roles) -> Roles:
     """The item is in a column under another name, in the dimensions, or in a survey's headers."""
 
     def names_items(header: str, share: float) -> bool:
-        given = [w for w in table.text(header).used() if w and w.casefold() not in cells.SUMMARIES]
+        given = [w for w in table.text(header).used() if w and not headers.is_summary(w)]
         found = sum(names.item(words) is not None for words in given)
         return found > 0 and found >= share * len(given)
 

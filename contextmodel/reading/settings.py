@@ -31,6 +31,7 @@ _SCHEMA: dict[str, Any] = {
         "use": [str],
         "ignore": [str],
         "values": str,
+        "repeats": str,
     },
     "presentation": {
         "noun": str,

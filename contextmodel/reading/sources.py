@@ -30,6 +30,8 @@ _NO_TABLES = re.compile(
     r"|rmd|m|ipynb|log|psydat|psyexp|edat\d?|es\d|ebs\d|ini|yml|yaml)"
 )
 _NEAR_MISSES = {"train": "training", "test": "test", "stimul": "stimuli", "respons": "responses"}
+# These are asked about only in a study that lacks the part.
+_OTHER_NAMES = {"test": "transfer", "responses": "result|data|trials|answer|choice|rating|count"}
 NO_PART = "not called training, test, stimuli or responses"
 
 
@@ -68,6 +70,11 @@ class Sheet:
         """The part that a name such as "test (1)" or "responses_old" may have been meant as."""
         return _near_part(self.title)
 
+    @property
+    def likely_part(self) -> str:
+        """The part that a name such as "transfer" or "results" could be another word for."""
+        return _likely_part(self.title)
+
 
 OneSource: TypeAlias = str | os.PathLike[str] | File | Sheet | pd.DataFrame
 Source: TypeAlias = OneSource | Sequence[OneSource]
@@ -103,6 +110,10 @@ def _part(folder: str, title: str) -> str:
 
 def _near_part(title: str) -> str:
     return next((part for start, part in _NEAR_MISSES.items() if start in title.casefold()), "")
+
+
+def _likely_part(title: str) -> str:
+    return next((part for part, names in _OTHER_NAMES.items() if re.search(names, title, re.I)), "")
 
 
 class _Opener:
@@ -159,13 +170,15 @@ class _Opener:
         """The sheets of a folder or a zip. What a system drops there is nobody's file."""
         litter = (".", "~$", "__MACOSX", "Thumbs.db")
         members = [one for one in members if not any(s.startswith(litter) for s in one[0].parts)]
-        wanted = {path: size for path, size, _ in members if not self._passed_over(path)}
+        present = {_part(str(path.parent), path.stem) for path, _, _ in members}
+        passed_over = {path: self._passed_over(path, present) for path, _, _ in members}
+        wanted = {path: size for path, size, _ in members if not passed_over[path]}
         if len(wanted) > MAX_FILES:
             raise StudyError(f"{name} holds more than {MAX_FILES:,} files. Join some of them.")
         self._count_bytes(name, sum(wanted.values()))
         for path, size, read in members:
             if path not in wanted:
-                yield Sheet(str(path), "", None, unread=self._passed_over(path))
+                yield Sheet(str(path), "", None, unread=passed_over[path])
             elif path.suffix.lower() == ".zip":
                 why = f"{path} is a zip inside {name}. Unpack it."
                 yield Sheet(str(path), path.stem, None, str(path.parent), unread=why, faulty=True)
@@ -173,13 +186,14 @@ class _Opener:
                 check_size(str(path), size)
                 yield from self._file(File(str(path), read()))
 
-    def _passed_over(self, path: PurePosixPath) -> str:
+    def _passed_over(self, path: PurePosixPath, present: set[str]) -> str:
         """Why a file in a folder is not even opened, if it is not."""
         part = _part(str(path.parent), path.stem)
         prose = path.stem.casefold() in ("readme", "study") and path.suffix.lower() in (".txt", "")
         if prose or _NO_TABLES.fullmatch(path.suffix.lower()):
             return "not tables"
-        return NO_PART if self._parts_only and not (part or _near_part(path.stem)) else ""
+        wanted = part or _near_part(path.stem) or _likely_part(path.stem) not in ("", *present)
+        return NO_PART if self._parts_only and not wanted else ""
 
     def _file(self, file: File) -> Iterator[Sheet]:
         check_size(file.name, len(file.content))

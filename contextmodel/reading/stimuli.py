@@ -9,7 +9,7 @@ import pandas as pd
 from contextmodel.reading import doubts, headers
 from contextmodel.reading.account import POOLED, Reading
 from contextmodel.reading.dimensions import read_dimension
-from contextmodel.reading.options import Options, Question
+from contextmodel.reading.options import OF_STIMULI, Options, Question
 from contextmodel.reading.parsing import read_table
 from contextmodel.reading.roles import (
     DIMENSION,
@@ -41,11 +41,12 @@ class _Part:
 def read_stimuli(training: Sheet, test: Sheet | None, reading: Reading) -> tuple[Design, Stimuli]:
     """The design and the test items. `test` is `training` for one joint table."""
     options, joint = reading.options, test is training
-    first = _read(training, ["category"], options)
+    first = _read(training, ["category"], options, alone=test in (None, training))
     roles = stimulus_roles(first, options)
     reading.seen.append(("training", first, roles))
     category, kinds = _check_training(first, roles, options)
     doubts.check_marks(first, roles, options)
+    doubts.check_categories(first, category, joint, options)
     parts = [_Part("training", training, first, roles)]
     if test is not None and not joint:
         second = _read(test, list(kinds), options)
@@ -77,26 +78,30 @@ def read_stimuli(training: Sheet, test: Sheet | None, reading: Reading) -> tuple
         reading.remarks.append(
             f"{first.name}: not learned, as the frequency is 0: {counted(unseen, 'exemplar')}."
         )
-    design = _design(first, roles, dimensions, stimuli[0], joint)
+    design = _design(parts[0], dimensions, stimuli[0], joint, options)
     return design, _distinct(tables[-1], stimuli[-1], may_recur=len(tables) == 1)
 
 
 def _design(
-    first: Table, roles: Roles, dimensions: tuple[Dimension, ...], stimuli: Stimuli, joint: bool
+    part: _Part, dimensions: tuple[Dimension, ...], stimuli: Stimuli, joint: bool, options: Options
 ) -> Design:
+    first, roles = part.table, part.roles
     category, frequency = having(roles, "category")[0], _frequency(first, roles)
     text = first.text(category)
     first.refuse(
         text.map(category.__eq__, bool), lambda _: "the header is repeated here. Remove this row."
     )
-    named = text.map(lambda words: bool(words) and not (joint and words == "NA"), bool)
-    trained = named & (frequency > 0)
+    none = {"", "NA", *(options.missing or ())} if joint else {""}
+    named, shown = ~text.map(none.__contains__, bool), np.ones(len(first), bool)
+    if stage := the(roles, "trained"):
+        shown = first.text(stage).map(headers.is_training, bool)
+    trained = named & shown & (frequency > 0)
     categories = Categories.named_in(text[trained].used())
     if not 0 < len(categories.names) <= MAX_CATEGORIES:
         raise StudyError(f"{first.name}: give the items from 1 to {MAX_CATEGORIES} categories.")
     if not joint:
         first.refuse(
-            ~named,
+            ~named & shown,
             lambda _: (
                 f"the category is empty. Give it one ({listing(categories.names, 'or')}), "
                 "or move the item to test.csv."
@@ -117,15 +122,19 @@ def _design(
     )
 
 
-def _read(sheet: Sheet, names: Sequence[str], options: Options) -> Table:
+def _read(sheet: Sheet, names: Sequence[str], options: Options, alone: bool = False) -> Table:
     wanted = {"item", "stimulus", *map(cells.key, names)}
     table = read_table(sheet, lambda cell: 2 * (cells.key(cell) in wanted), lambda _: True)
     table = table.without(~table.filled(), "")
+    if alone:
+        doubts.check_stages(table, options)
+    stage = [table.find(name) for name in options.columns.get("trained", ())]
     # A table that is all of one phase has no rows to choose between.
     varied = {
         name: kept
         for name, kept in options.where.items()
         if (header := table.find(name)) and len(table.text(header).used()) > 1
+        if header not in stage
     }
     table = table.select(varied)
     if not 0 < len(table) <= MAX_ITEMS:
@@ -190,7 +199,7 @@ def _check_test(test: Table, roles: Roles, dimensions: list[str], options: Optio
                 {"Leave it out": {"dimensions": dimensions}},
             )
     roles = {
-        header: role for header, role in roles.items() if role not in ("category", "frequency")
+        header: role for header, role in roles.items() if role not in ("category", *OF_STIMULI)
     }
     test.check_used(roles)
     return roles
@@ -208,8 +217,7 @@ def _stimuli(table: Table, header: str | None, values: Matrix) -> Stimuli:
             names = given
             table.refuse(np.array(names) == "", lambda _: "the item has no name. Give it one.")
             table.refuse(
-                (np.arange(len(names)) == len(names) - 1)
-                & (names[-1].casefold() in cells.SUMMARIES - {"sd", "se"}),
+                (np.arange(len(names)) == len(names) - 1) & headers.is_summary(names[-1]),
                 lambda _: f'"{names[-1]}" looks like a summary row. Remove it, or rename the item.',
             )
     return Stimuli(tuple(names), values)

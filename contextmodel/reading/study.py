@@ -48,12 +48,14 @@ class Study(core.Study):
         ignore: Sequence[str] = (),
         missing: Sequence[float | str] | None = None,
         values: str | None = None,
+        repeats: str | None = None,
         **about: Any,
     ) -> None:
         reading = Reading(
             {"scale": scale, "conjunctions": conjunctions, "dimensions": dimensions}
             | {"columns": columns, "categories": categories, "items": items, "where": where}
-            | {"pool": pool, "use": use, "ignore": ignore, "missing": missing, "values": values}
+            | {"pool": pool, "use": use, "ignore": ignore, "missing": missing}
+            | {"values": values, "repeats": repeats}
         )
         learned = _one_sheet(training, "training", reading)
         tested = None if test is None else _one_sheet(test, "test", reading)
@@ -73,6 +75,7 @@ class Study(core.Study):
         ignore: Sequence[str] = (),
         missing: Sequence[float | str] | None = None,
         values: str | None = None,
+        repeats: str | None = None,
         scale: Sequence[float] | None = None,
     ) -> "Study":
         """This study with other responses: a DataFrame, a file, a folder or a list of files.
@@ -85,15 +88,18 @@ class Study(core.Study):
         items: the test item that a name stands for; None to leave it out.
         where: the rows to keep, as {"phase": "test"}.
         pool: columns, such as "session", whose several values are to be pooled.
-        use, ignore: files or sheets to use as they are, or to leave out; "pilot/*" will do.
+        use, ignore: files, sheets or participants to use as they are, or to leave out; for files,
+            "pilot/*" will do.
         missing: codes for a missing value, as [-99]; [] if every number is real.
         values: whether bare numbers are each a "rating", a "count" or a "proportion".
+        repeats: of a survey handed in twice, or a trial recorded twice, keep the "first", the
+            "last" or "all".
         scale: the lowest and the highest rating.
         """
         reading = Reading(
             {"columns": columns, "categories": categories, "items": items, "where": where}
             | {"pool": pool, "use": use, "ignore": ignore, "missing": missing}
-            | {"values": values, "scale": scale}
+            | {"values": values, "repeats": repeats, "scale": scale}
         )
         return answered(self, read_sheets(responses, "responses"), reading)
 

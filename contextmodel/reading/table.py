@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from contextmodel.reading.options import Arguments, Question
+from contextmodel.reading.options import Arguments, Options, Question
 from contextmodel.reading.workbooks import UNCALCULATED
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError, counted, listing
@@ -19,6 +19,8 @@ Rows = NDArray[np.bool_]
 
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _HUNDREDS = re.compile(r"[1-9]\d\d")
+# A survey's point on a scale, as "7 - very likely" or "1 (never)".
+_LABELLED = re.compile(r"([+-]?\d+) ?(?:[-–=:] ?|\()[^\W\d]\D+")
 _CODES = [sign * code for code in (77, 88, 99, 777, 888, 999, 9999, 99999) for sign in (1, -1)]
 
 
@@ -105,7 +107,9 @@ class Table:
         given = [words for words in self.text(header).used() if not cells.is_blank(words)]
         return bool(given) and None not in map(cells.number, given)
 
-    def numbers(self, header: str, missing: Collection[str] | None = None) -> NDArray[np.float64]:
+    def numbers(
+        self, header: str, missing: Collection[str] | None = None, unit: str = ""
+    ) -> NDArray[np.float64]:
         """A column's numbers, NaN where it is empty or holds a `missing` code."""
         column, codes = self.frame[header], {cells.key(code) for code in missing or ()}
         if column.dtype.kind in "iuf":
@@ -113,8 +117,9 @@ class Table:
             self.refuse(np.isinf(values), lambda _: f"{header} is infinite. Give a number.")
         else:
             text = self.text(header)
-            values = text.map(cells.number, float)
             empty = text.map(lambda words: cells.is_blank(words) or cells.key(words) in codes, bool)
+            bare = Text(text.codes, [_bare_number(words, unit) for words in text.distinct])
+            values = np.where(empty, np.nan, bare.map(cells.number, float))
             if (wrong := np.isnan(values) & ~empty).any():
                 word = text.at(int(wrong.argmax()))
                 self.ask(
@@ -122,7 +127,7 @@ class Table:
                     f'{header} is "{word}", which is not a number. Type one, or empty the cell.',
                     {f'"{word}" means that it is missing': {"missing": [word]}},
                 )
-            self._refuse_thousands(header, text)
+            self._refuse_thousands(header, bare)
         numbers = [number for code in codes if (number := cells.number(code)) is not None]
         return np.where(np.isin(values, numbers), np.nan, values) if numbers else values
 
@@ -147,7 +152,7 @@ class Table:
 
     # Objections
 
-    def _place(self, wrong: Rows) -> str:
+    def place(self, wrong: Rows) -> str:
         more = int(wrong.sum()) - 1
         others = f" (and {counted(more, 'more row')})" if more else ""
         return f"{self.name}, row {self.frame.index[int(wrong.argmax())]}{others}"
@@ -155,17 +160,19 @@ class Table:
     def refuse(self, wrong: Rows, cause: Callable[[int], str]) -> None:
         """Raise for the first wrong row, if there is one."""
         if wrong.any():
-            raise StudyError(f"{self._place(wrong)}: {cause(int(wrong.argmax()))}")
+            raise StudyError(f"{self.place(wrong)}: {cause(int(wrong.argmax()))}")
 
     def ask(self, rows: Rows, doubt: str, answers: Mapping[str, Arguments]) -> NoReturn:
-        raise Question(f"{self._place(rows)}: {doubt}", answers)
+        raise Question(f"{self.place(rows)}: {doubt}", answers)
 
-    def ask_if_code(self, rows: Rows, code: float, what: str) -> NoReturn:
-        number = int(code)
+    def ask_if_code(self, rows: Rows, code: int, what: str, options: Options) -> NoReturn:
         self.ask(
             rows,
-            f"{what} is {number}, far from its other values. Is that a code for a missing one?",
-            {f"{number} means missing": {"missing": [number]}, "It is real": {"missing": []}},
+            f"{what} is {code}, far from its other values. Is that a code for a missing one?",
+            {
+                f"{code} means missing": {"missing": [code]},
+                "It is real": options.vouching_for(code),
+            },
         )
 
     def refuse_repeated(self, headers: Iterable[str]) -> None:
@@ -249,13 +256,19 @@ class Table:
         return table
 
 
-def likely_code(values: NDArray[np.float64]) -> float | None:
+def _bare_number(words: str, unit: str) -> str:
+    labelled = _LABELLED.fullmatch(words)
+    return labelled[1] if labelled else words.removesuffix(unit).strip()
+
+
+def likely_code(values: NDArray[np.float64], options: Options) -> int | None:
     """A number such as -99 or 999 that lies far from the others, as a missing one's code does."""
     distinct = pd.unique(values[~np.isnan(values)])
     coded = np.isin(distinct, [*_CODES, -1, -9])
     if coded.any() and len(others := distinct[~coded]) > 2:
         low, high = others.min(), others.max()
-        for code in distinct[coded].tolist():
-            if max(low - code, code - high) > 3 * (high - low) or code < 0 < low:
+        for code in map(int, distinct[coded]):
+            far = max(low - code, code - high) > 3 * (high - low) or code < 0 < low
+            if far and not options.is_real(str(code)):
                 return code
     return None

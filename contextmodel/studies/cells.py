@@ -16,8 +16,6 @@ _INVISIBLE = str.maketrans("", "", "\u200b\ufeff")
 
 # What R, pandas and jsPsych write where there is nothing.
 NOT_AVAILABLE = frozenset({"na", "n/a", "nan", "null"})
-# What people put under a table, that is neither an item nor a person.
-SUMMARIES = frozenset({"total", "totals", "sum", "mean", "means", "average", "sd", "se"})
 
 
 def text(cell: object) -> str:

@@ -97,7 +97,7 @@ def test_the_form_can_say_all_that_the_library_can(faces):
     assert 'The response "a" spells a category' in app.text
     assert "“a” stands for" in app.text and "“space” stands for" in app.text
     app("answer", "It means B")("choose", "key", "", "space", "(no response)")
-    assert "counts for 2 of 16 test items from 2 participants" in app.text
+    assert "4 choices for 2 of 16 test items from 2 participants" in app.text
     assert app("accept").model.study.observed.counts[:2].tolist() == [[0, 2], [2, 0]]
     assert "4 of 9 rows of 2 tables" in app.notice and "where phase is not test" in app.notice
 
@@ -165,3 +165,35 @@ def test_a_paste_keeps_its_gaps_and_follows_its_headers(app):
     app("edit", "paste", "test", 0, 0, "item\tD3\tD1\nZZZ\tC\tX\n")
     assert list(app.model.study.test.iloc[0]) == ["ZZZ", "X", "B", "C"]
     assert "Removed 120 rows" in app.notice
+
+
+def test_the_account_outlasts_edits_and_a_reload():
+    app = Driver()("restore", None, False)("study", "five-four-faces")
+    app.upload("responses", r_csv=b"item,response,age\n4,A,20\n7,,20\n")
+    app("edit", "describe", "title", "Mine")("edit", "type_in", "training", 0, 0, "first")
+    assert "skipped" not in app.notice and "Change how it is read" in app("tab", "data").text
+    for one in (app, app.reloaded()):
+        one("tab", "data")
+        assert "1 of 2 rows of r.csv" in one.text and "Columns left out: age" in one.text
+
+
+def test_reading_again_replaces_the_old_reading_under_its_new_name(faces):
+    app = Driver(faces)("pasted", "subject\titem\tresponse\n1\t4\tA\n2\t4\tB")
+    entries = len(app.session.state.titles)
+    app("review")("edit", "describe", "title", "Mine")("choose", "column", "participant", "0", "")
+    study = app("accept").model.study
+    assert (study.title, study.participants, len(app.session.state.titles)) == ("Mine", (), entries)
+
+
+def test_a_table_pasted_over_a_new_study_keeps_what_was_said_of_it(app):
+    app("new_study")("edit", "describe", "title", "Mine")("edit", "set_responses", "ratings")
+    entries = len(app.session.state.titles)
+    study = app("paste_table", "training", "size\tcategory\n1\tS\n2\tS\n8\tL\n").model.study
+    assert (study.title, study.scale, study.dimensions) == ("Mine", (1, 7), ("size",))
+    assert len(app.session.state.titles) == entries and "3 exemplars" in app.notice
+
+
+def test_a_file_under_no_parts_name_can_be_ticked_into_a_study(app):
+    training, answers = b"item,x,category\na,1,A\nb,5,B\n", b"item,response\na,A\nb,A\n"
+    app.upload("study", training_csv=training, monday_csv=answers)("review")
+    assert app("choose", "file", "monday.csv", True)("accept").model.study.answers is not None

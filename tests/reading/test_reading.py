@@ -118,7 +118,7 @@ def test_every_container_reads_the_same(diseases, tmp_path):
         ("x,category 1.2,A 3,A big,B 4,B", None, 'row 4: x is "big" among numbers'),
         ("x,category #DIV/0!,A 3,A 3,B 5,B", None, "row 2: .* among numbers"),
         ("item,x,category a,1,A b,2,B Total,3,A", None, "row 4: .* summary row"),
-        ("x,category 1cm,A 2.5cm,A 4cm,B", None, "Leave the unit out"),
+        ("x,category 1cm,A 2.5cm,A 4cm,B", None, "a measurement or a name"),
         ("x;category 950;A 1.200;B", None, "fraction or thousands"),
         ("x,category p,A x,category q,B", None, "row 3: the header is repeated"),
         ("x,Notes,category p,check,A", None, "Notes would be taken for a dimension"),

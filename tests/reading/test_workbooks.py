@@ -52,9 +52,9 @@ def test_a_doubtful_workbook_is_named(diseases, book, sheets, message):
 
 def test_merged_cells_and_unused_sheets(book):
     stimuli = [["x", "category"], ["p", "merged"], ["q"], ["r", "B"]]
-    study = cm.load_study(book(stimuli=stimuli, Results=MEANS, study=[["Scale", 1, 7]]))
+    study = cm.load_study(book(stimuli=stimuli, Scratch=MEANS, study=[["Scale", 1, 7]]))
     assert list(study.training["category"]) == ["A", "A", "B"] and study.scale == (1, 7)
-    assert "sheet Results" in study.notes[0]
+    assert "sheet Scratch" in study.notes[0]
 
 
 def test_each_file_below_a_folder_is_one_participant_and_counts_once(faces, tmp_path):

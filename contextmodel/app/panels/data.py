@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from contextmodel.app.panels.exports import file_stem
-from contextmodel.app.panels.upload import Upload
+from contextmodel.app.panels.upload import Upload, pasted
 from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.setting import Setting
 from contextmodel.app.state import Work
@@ -14,7 +14,7 @@ from contextmodel.models.files import build_model
 from contextmodel.plots.heatmap import heatmap
 from contextmodel.plots.style import Figure
 from contextmodel.reading.editing import TABLES, Draft, new_study
-from contextmodel.reading.sources import MAX_FILE_BYTES, File
+from contextmodel.reading.sources import MAX_FILE_BYTES
 from contextmodel.reading.write import to_csv, to_xlsx
 from contextmodel.reporting.tables import template
 from contextmodel.studies import cells
@@ -22,6 +22,7 @@ from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
 
 _PAGE_ROWS = 20
+_CHANGED = "Changed from the design in: "
 _EDITS = (
     "type_in",
     "paste",
@@ -92,18 +93,24 @@ class Data(Panel):
             getattr(draft, edit)(*arguments)
         except LookupError:
             raise InputError("That row or dimension is no longer there.") from None
-        self._show(draft.finish(), of_design=edit != "describe")
+        if edit == "describe":
+            self._show(draft.study.changed(about=draft.about))
+        else:
+            self._show(draft.finish(), of_design=True)
         if edit == "add_rows":
             self.looking.page = len(draft.tables[arguments[0]]) // _PAGE_ROWS
 
     def on_paste_table(self, table: str, text: str) -> None:
-        """Exemplars on other dimensions are another study, which keeps nothing of this one."""
+        """Exemplars on other dimensions are another study, unless this one is only begun."""
+        state, study = self.state, self.state.study
         header = {cells.key(cells.text(cell)) for cell in text.partition("\n")[0].split("\t")}
         others = header - {"", "item", "category", "frequency"}
-        if table == "test" or others == set(map(cells.key, self.state.study.dimensions)):
+        if table == "test" or others == set(map(cells.key, study.dimensions)):
             self.on_edit("replace_table", table, text)
+        elif state.is_own and not study.answers and not study.source.startswith(_CHANGED):
+            self.upload.take([pasted(text)], True, {"scale": study.scale}, replaces=state.source)
         else:
-            self.upload.take([File("stimuli.tsv", text.encode())], whole=True)
+            self.upload.take([pasted(text)], whole=True)
 
     def on_new_study(self) -> None:
         state = self.state
@@ -129,14 +136,15 @@ class Data(Panel):
         if not state.is_own and about.title == state.study.title:
             about = replace(about, title=f"{about.title} (edited)")
         if of_design and about.source in state.shelf.credits:
-            about = replace(about, source=f"Changed from the design in: {about.source}")
+            about = replace(about, source=_CHANGED + about.source)
         study = study.changed(about=about)
         # With another's responses on show, the edit takes those, and must not replace its own.
         in_place = state.is_own and state.whose == "study"
         source = state.source if in_place else state.new_source()
+        news = [note for note in study.notes if note not in state.study.notes]
         state.change("edit", state.setting.on_study(study), source)
-        if study.notes:
-            self.session.notice = Notice(" ".join(study.notes))
+        if news:
+            self.session.notice = Notice(" ".join(news))
 
     def on_template(self, suffix: str) -> None:
         table, stem = template(self.state.model), file_stem(self.state)

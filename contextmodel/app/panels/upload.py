@@ -64,6 +64,10 @@ class Attempt:
         return self.problem.answers if isinstance(self.problem, Question) else {}
 
 
+def pasted(text: str) -> File:
+    return File("Pasted table", text.encode())
+
+
 class Upload(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -79,7 +83,11 @@ class Upload(Panel):
 
     @property
     def can_review(self) -> bool:
-        return self._last is not None and self._last[0] is self.state.setting.study
+        """Reading a whole study again would undo any edits of its tables."""
+        if self._last is None:
+            return False
+        (read, attempt), shown = self._last, self.state.setting.study
+        return shown.account is read.account and (bool(attempt.onto) or shown.design is read.design)
 
     # Receiving
 
@@ -106,11 +114,14 @@ class Upload(Panel):
 
     def on_pasted(self, text: str) -> None:
         if text.strip():
-            self.take([File("pasted.tsv", text.encode())], whole=False)
+            self.take([pasted(text)], whole=False)
 
-    def take(self, files: list[File], whole: bool) -> None:
+    def take(
+        self, files: list[File], whole: bool, arguments: Arguments | None = None, replaces: str = ""
+    ) -> None:
         onto, self.pending = None if whole else self.state.setting.study, None
-        self._read(lambda: Attempt(read_sheets(files, "upload", whole), onto).made())
+        attempt = Attempt([], onto, arguments or {}, replaces)
+        self._read(lambda: replace(attempt, sheets=read_sheets(files, "upload", whole)).made())
 
     # The form
 
@@ -128,7 +139,7 @@ class Upload(Panel):
     def on_review(self) -> None:
         if self._last and self.can_review:
             attempt = replace(self._last[1], replaces=self.state.source)
-            self._open(attempt if attempt.onto is None else replace(attempt, onto=self._last[0]))
+            self._open(replace(attempt, onto=attempt.onto and self._last[0]))
             self.looking.tab = "data"
 
     def on_accept(self) -> None:
@@ -143,7 +154,8 @@ class Upload(Panel):
         """Responses in the form are always read against the study on show."""
         pending, study = self.pending, self.state.setting.study
         if pending and pending.onto not in (None, study):
-            self.pending = replace(pending, onto=study, replaces="", study=None)
+            replaces = pending.replaces if pending.replaces == self.state.source else ""
+            self.pending = replace(pending, onto=study, replaces=replaces, study=None)
             self._read_again(pending.arguments)
 
     # Reading
@@ -178,6 +190,7 @@ class Upload(Panel):
 
     def _adopt(self, attempt: Attempt, study: Study) -> None:
         state = self.state
+        study = self._as_described(study, attempt)
         if attempt.onto is None:
             model = build_known(
                 study, attempt.model, [state.setting.opening, *state.shelf.known_models]
@@ -194,13 +207,31 @@ class Upload(Panel):
         lines += [f"The Data tab has {counted(more, 'more note')}."] * (more > 0)
         self.session.notice = Notice("\n".join(lines), offer=("Change how it is read", "review"))
 
+    def _as_described(self, study: Study, attempt: Attempt) -> Study:
+        """What a person has typed about a study outlasts another reading of it."""
+        if (old := self.state.work.settings.get(attempt.replaces)) is None:
+            return study
+        was_read = self._last and self._last[0].account is old.study.account
+        read = self._last[1].study if self._last and was_read else None
+        typed = {
+            name: words
+            for name in ("title", "description", "source")
+            if (words := getattr(old.study.about, name)) != (read and getattr(read.about, name))
+        }
+        return study.changed(about=replace(study.about, **typed))
+
     def contents(self, study: Study) -> str:
         items = counted(len(study.items), "test item")
         if study.answers is None:
-            return f"{items}, with no responses"
+            return (
+                f"{counted(len(study.design.exemplars), 'exemplar')} and {items}, with no responses"
+            )
         given = ~np.isnan(study.observed.values)
         cover = f"in {given.sum():,} of {counted(given.size, 'cell')}"
         whose = (
             f" from {counted(people, 'participant')}" if (people := len(study.participants)) else ""
         )
-        return f"{study.answers.kind}s for {given.any(axis=1).sum():,} of {items}{whose}, {cover}"
+        counts, kind = study.observed.counts, study.answers.kind
+        total = len(study.answers.value) if counts is None else round(counts.sum())
+        what = counted(total, "choice" if kind == "count" else kind)
+        return f"{what} for {given.any(axis=1).sum():,} of {items}{whose}, {cover}"

@@ -11,6 +11,7 @@ from contextmodel.reading.account import POOLED, Reading
 from contextmodel.reading.names import Names
 from contextmodel.reading.options import KINDS, Arguments, is_named, merged
 from contextmodel.reading.roles import DIMENSION, OF_CATEGORY, OF_ITEM, having
+from contextmodel.reading.sources import NO_PART
 from contextmodel.reading.table import Table
 from contextmodel.studies import cells
 from contextmodel.studies.errors import InputError
@@ -74,7 +75,10 @@ class Form:
         """Each one's name, whether it is to be tried, and why it was left out."""
         sheets = [one for one in self._reading.sheets if one.content is not None or one.faulty]
         ignore, why = self._options.ignore, self._reading.why_left_out
-        listed = [(one.name, not is_named(ignore, *one.names), why(one)) for one in sheets]
+        listed = [
+            (one.name, not is_named(ignore, *one.names) and NO_PART not in why(one), why(one))
+            for one in sheets
+        ]
         return listed[:_MOST_FILES] if len(listed) > 1 else []
 
     @cached_property
@@ -108,6 +112,8 @@ class Form:
         choices, fields = {"": "none", **self._headers}, []
         for role, label in _ROLES.items() if self._responses else ():
             chosen = self._columns(role)
+            if role == "n" and self._columns("response") and not any(map(self._columns, KINDS)):
+                continue  # a trial has no total
             # The choices may be spread over several columns, so there is always room for one more.
             for place, header in enumerate(
                 [*chosen, ""][: len(chosen) + 1 if role == "response" else 1]
@@ -243,8 +249,12 @@ class Form:
         return merged({**self._arguments, "where": where}, {"pool": [name]})
 
     def _with_file(self, name: str, use: bool) -> Arguments:
-        ignore = [other for other, tried, _ in self.files if not tried and other != name]
-        return {**self._arguments, "ignore": ignore + [name] * (not use)}
+        unticked = {other: why for other, tried, why in self.files if not tried}
+        ignore = [other for other, why in unticked.items() if other != name and NO_PART not in why]
+        named = [one for sheet in self._reading.sheets for one in sheet.names]
+        people = [one for one in self._options.ignore if not is_named([one], *named)]
+        arguments = {**self._arguments, "ignore": ignore + people + [name] * (not use)}
+        return merged(arguments, {"use": [name]} if NO_PART in unticked.get(name, "") else {})
 
     def _with_dimension(self, header: str, is_one: bool) -> Arguments:
         chosen = [name for name, used in (self.dimensions | {header: is_one}).items() if used]
