@@ -14,7 +14,7 @@ from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.store import ClassFile
 from tests.browser.harness import launch
 from tests.browser.visitors import Visitor
-from tests.classroom.sittings import finished_record
+from tests.classroom.participations import finished_record
 
 VISITORS = 30
 

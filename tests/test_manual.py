@@ -16,7 +16,7 @@ from contextmodel.cli import main
 from contextmodel.reading.write import to_xlsx
 from contextmodel.resources import LESSONS
 from tests.browser.harness import ROOT, Server
-from tests.classroom.sittings import finished_record
+from tests.classroom.participations import finished_record
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -42,7 +42,7 @@ def run_command(line, folder):
     with Server(*arguments, cwd=folder) as server:
         assert server.printed(r"join at (\S+)").endswith("tab=take-part")
     experiment = Experiment(cm.load_study("diseases"))
-    answers = experiment.sitting(finished_record(experiment, 1)).answers
+    answers = experiment.participation(finished_record(experiment, 1)).answers
     ClassFile(next(folder.glob("*.db"))).add(answers)
 
 

@@ -9,7 +9,7 @@ from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.store import ClassFile
 from tests.browser.harness import Server
 from tests.browser.visitors import Visitor
-from tests.classroom.sittings import finished_record
+from tests.classroom.participations import finished_record
 
 
 def run(coroutine):
@@ -40,7 +40,9 @@ def test_thirty_arrive_together_the_rest_wait_and_no_rating_is_lost_or_doubled(
 
     run(lesson())
     server.stop(kill=True)
-    sent = [answer.rating for record in records for answer in experiment.sitting(record).answers]
+    sent = [
+        answer.rating for record in records for answer in experiment.participation(record).answers
+    ]
     kept = ClassFile(tmp_path / "class.db").answered(diseases.study).responses
     assert len(sent) == 900 and sorted(kept["rating"]) == sorted(sent)
 

@@ -27,8 +27,9 @@ from contextmodel.models.frequency import FrequencyModel
 from contextmodel.models.gcm import GCM
 from contextmodel.models.model import Model, as_model
 from contextmodel.models.prototype import PrototypeModel
-from contextmodel.studies.errors import InputError, listing
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import listing
 
 CONSTANT = "Constant prediction"
 _MEANINGS = {"rmse": "the typical gap", "nll": "how surprising the choices are"}

@@ -19,8 +19,9 @@ from contextmodel.analysis.tasks import Progress, reporting, run_all
 from contextmodel.models import scoring
 from contextmodel.models.model import Model, as_model
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import InputError, StudyError, counted, listing
+from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.responses import Responses
+from contextmodel.studies.wording import counted, listing
 
 INDEPENDENCE = "AIC and BIC assume independent responses, which pooled participants' are not."
 

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import InputError, listing
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import listing
 
 Loss = Callable[[Matrix, Matrix, float], tuple[Any, Matrix]]
 

@@ -9,7 +9,8 @@ from contextmodel.analysis.coordinates import Coordinates, Ranges, ScaledShares,
 from contextmodel.models.model import Model
 from contextmodel.models.parameters import Values
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import InputError, listing
+from contextmodel.studies.errors import InputError
+from contextmodel.studies.wording import listing
 
 Names = str | Sequence[str]
 

@@ -17,8 +17,9 @@ from contextmodel.analysis.tasks import Progress, run_batches
 from contextmodel.models import scoring
 from contextmodel.models.model import Model, as_model
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.errors import StudyError
 from contextmodel.studies.responses import Observed
+from contextmodel.studies.wording import listing
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -12,9 +12,9 @@ from dataclasses import asdict
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from contextmodel.app.offered import OfferedStudies
 from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.setting import Setting
-from contextmodel.app.shelf import Shelf
 from contextmodel.app.state import Step, Work
 from contextmodel.models.files import build_known, describe_model
 from contextmodel.models.model import Model
@@ -22,7 +22,8 @@ from contextmodel.reading.account import Account
 from contextmodel.reading.load import open_study
 from contextmodel.reading.sources import File
 from contextmodel.reading.write import to_zip
-from contextmodel.studies.errors import InputError, listing
+from contextmodel.studies.errors import InputError
+from contextmodel.studies.wording import listing
 
 _STEPS = 20
 _ROOM = 2_000_000  # characters; Safari holds about 2.5 million
@@ -44,7 +45,7 @@ class Keeping(Panel):
         return {"kept_now": json.dumps(self.state.setting.data), **self._rest}
 
     def _describe(self) -> dict[str, Any]:
-        state, shelf = self.state, self.state.shelf
+        state, offered = self.state, self.state.offered
         studies: dict[str, str] = {}
         places: dict[Setting, int] = {}
         entries: list[dict[str, Any]] = []
@@ -53,7 +54,7 @@ class Keeping(Panel):
             if setting not in places:
                 about = {"title": setting.study.title, "notes": setting.study.notes}
                 about["read"] = setting.study.account.summary if setting.study.account else []
-                if source not in shelf.titles:
+                if source not in offered.titles:
                     packed = self._pack(setting.opening)
                     about["study"] = name = _digest(packed)
                     if packed and len(packed) + sum(map(len, studies.values())) <= _ROOM:
@@ -85,9 +86,9 @@ class Keeping(Panel):
 
     def _first(self) -> list[str]:
         """Tells whether the server has since been started on something else."""
-        shelf = self.state.shelf
-        first = shelf.get(shelf.first)
-        return [shelf.first, _digest(json.dumps([first.study.title, first.data]))]
+        offered = self.state.offered
+        first = offered.get(offered.first)
+        return [offered.first, _digest(json.dumps([first.study.title, first.data]))]
 
     def on_restore(self, stored: dict[str, Any] | None, reloaded: bool) -> None:
         asked, self._asked = self._asked, True
@@ -95,8 +96,8 @@ class Keeping(Panel):
             return
         state, opened, rest = self.state, self.state.work, json.loads(stored["rest"])
         same_server = rest["first"] == self._first()
-        outdated = [] if same_server else [rest["first"][0], state.shelf.first]
-        kept = _Kept(state.shelf, rest["entries"], stored["studies"], outdated)
+        outdated = [] if same_server else [rest["first"][0], state.offered.first]
+        kept = _Kept(state.offered, rest["entries"], stored["studies"], outdated)
         last = kept.work(rest["work"])
         state.go_to(last or Work(opened.source, {**opened.settings, **kept.settings(rest["work"])}))
         state.past.extend(kept.steps(rest["past"]))
@@ -116,9 +117,13 @@ class _Kept:
     """Rebuilds what `Keeping` described, as far as it can be."""
 
     def __init__(
-        self, shelf: Shelf, entries: list[Any], studies: dict[str, str], outdated: list[str]
+        self,
+        offered: OfferedStudies,
+        entries: list[Any],
+        studies: dict[str, str],
+        outdated: list[str],
     ) -> None:
-        self._shelf, self._entries, self._studies = shelf, entries, studies
+        self._offered, self._entries, self._studies = offered, entries, studies
         self._outdated = outdated
         self._openings: dict[str, Setting] = {}
         self._settings: dict[int, Setting] = {}
@@ -146,16 +151,16 @@ class _Kept:
         return [self._entries[at]["title"] for s, at in work["settings"].items() if s not in back]
 
     def _opening(self, source: str, entry: Any) -> Setting:
-        shelf, name = self._shelf, entry.get("study")
+        offered, name = self._offered, entry.get("study")
         if name is None:
-            return shelf.get(source)
+            return offered.get(source)
         if name not in self._openings:
             study, settings = open_study(File("kept.zip", base64.b64decode(self._studies[name])))
             notes, read = tuple(entry["notes"]), tuple(entry["read"])
             account = Account((), remarks=notes, recalled=read) if read else None
             study = study.changed(notes=notes, account=account)
-            model = build_known(study, settings, shelf.known_models)
-            self._openings[name] = Setting.opened(model, shelf.rivals)
+            model = build_known(study, settings, offered.known_models)
+            self._openings[name] = Setting.opened(model, offered.rivals)
         return self._openings[name]
 
 

@@ -13,12 +13,13 @@ from contextmodel.app.panels.controls import Controls
 from contextmodel.app.panels.data import Data
 from contextmodel.app.panels.explore import Explore
 from contextmodel.app.panels.exports import Exports
+from contextmodel.app.panels.fit import Fitting
 from contextmodel.app.panels.header import Header
 from contextmodel.app.panels.join import Join
-from contextmodel.app.panels.responses import Responses
 from contextmodel.app.panels.robustness import Robustness
 from contextmodel.app.panels.take_part import TakePart
 from contextmodel.app.panels.upload import Upload
+from contextmodel.app.panels.whose import WhoseResponses
 from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.sliders import Sliders
 
@@ -35,7 +36,7 @@ class Laboratory:
         session.jobs = Jobs(self.lock, self._redraw, self._job_ended)
         self.sliders = Sliders(session.state, self._slide)
         self.responses, self.keeping, self.upload = (
-            Responses(session),
+            WhoseResponses(session),
             Keeping(session),
             Upload(session),
         )
@@ -50,7 +51,7 @@ class Laboratory:
         if session.hosting.join_link:
             self._tabs["join"] = Join(session)
         self._panels = [self.responses, Header(session), self._controls, Exports(session)]
-        self._panels += [self.keeping, self.upload, *self._tabs.values()]
+        self._panels += [Fitting(session), self.keeping, self.upload, *self._tabs.values()]
         self.actions = self._collect("on_")
         session.tasks = self._collect("task_")
         self.responses.settle()

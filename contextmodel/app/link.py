@@ -3,8 +3,8 @@
 from dataclasses import replace
 from urllib.parse import parse_qs, urlencode
 
+from contextmodel.app.offered import OfferedStudies
 from contextmodel.app.setting import Setting
-from contextmodel.app.shelf import Shelf
 from contextmodel.models.files import build_model, describe_model
 
 # These belong to the server or the page, and say nothing about the model.
@@ -20,14 +20,14 @@ def to_query(source: str, setting: Setting) -> str:
     return urlencode(fields, doseq=True, safe=":")
 
 
-def from_query(query: str, shelf: Shelf) -> tuple[str, Setting] | None:
+def from_query(query: str, offered: OfferedStudies) -> tuple[str, Setting] | None:
     """The study and setting, if it names any. Raises ValueError if the query is damaged."""
     lists = parse_qs(query, keep_blank_values=True, max_num_fields=5000)
     lists = {name: values for name, values in lists.items() if name not in _NOT_OURS}
     if not lists:
         return None
-    source = lists.pop("study", [shelf.first])[-1]
-    setting = shelf.get(source)
+    source = lists.pop("study", [offered.first])[-1]
+    setting = offered.get(source)
     if not lists:
         return source, setting
     marks = {name: lists.pop(name, []) for name in setting.marks}

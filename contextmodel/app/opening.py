@@ -7,16 +7,17 @@ from urllib.parse import parse_qs
 
 from contextmodel.analysis.losses import choose_loss
 from contextmodel.app.link import from_query
+from contextmodel.app.offered import OfferedStudies
 from contextmodel.app.panels.explore import PARTS
 from contextmodel.app.session import Hosting, Looking, Notice, Session
-from contextmodel.app.shelf import Shelf
 from contextmodel.app.state import State, Work
 from contextmodel.app.widget import App
 from contextmodel.classroom.store import ClassFile
 from contextmodel.models.files import Rivals, build_model, load_model, named_rivals
 from contextmodel.models.model import Model, as_model
-from contextmodel.studies.errors import InputError, listing
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import listing
 
 
 def explore(
@@ -59,8 +60,8 @@ def explore(
 
 
 def _notebook(model: Model, rivals: Rivals) -> Session:
-    shelf = Shelf(model, rivals)
-    return Session(State(shelf, shelf.first, shelf.get(shelf.first)))
+    offered = OfferedStudies(model, rivals)
+    return Session(State(offered, offered.first, offered.get(offered.first)))
 
 
 def _dashboard(rivals: Rivals) -> Session:
@@ -70,13 +71,13 @@ def _dashboard(rivals: Rivals) -> Session:
         environment.get("CONTEXTMODEL_STUDY"),
         environment.get("CONTEXTMODEL_CLASS"),
     )
-    shelf = Shelf(load_model(served) if served else None, rivals)
-    query, first = environment.get("QUERY_STRING", ""), (shelf.first, shelf.get(shelf.first))
+    offered = OfferedStudies(load_model(served) if served else None, rivals)
+    query, first = environment.get("QUERY_STRING", ""), (offered.first, offered.get(offered.first))
     try:
-        linked = from_query(query, shelf)
-        state, notice = State(shelf, *linked or first), None
+        linked = from_query(query, offered)
+        state, notice = State(offered, *linked or first), None
     except ValueError:
-        linked, state = None, State(shelf, *first)
+        linked, state = None, State(offered, *first)
         notice = Notice("That link is damaged, or its study is not here.", error=True)
     hosting = Hosting(
         served="VOILA_KERNEL_ID" in environment,
@@ -86,5 +87,5 @@ def _dashboard(rivals: Rivals) -> Session:
     )
     looking = Looking(tab=parse_qs(query).get("tab", ["explore"])[0])
     if hosting.classroom:
-        looking.whose[shelf.first] = "class"  # the projector opens on the class's ratings
+        looking.whose[offered.first] = "class"  # the projector opens on the class's ratings
     return Session(state, hosting, looking, notice=notice)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import count
 
 from contextmodel.analysis.losses import choose_loss, possible_losses
+from contextmodel.app.offered import OfferedStudies
 from contextmodel.app.setting import Setting
-from contextmodel.app.shelf import Shelf
 from contextmodel.models import scoring
 from contextmodel.models.model import Model
 from contextmodel.studies.study import Study
@@ -52,8 +52,8 @@ class Visit:
 class State:
     """`model`, `grid` and `score` are of the present setting, against the responses on show."""
 
-    def __init__(self, shelf: Shelf, source: str, setting: Setting) -> None:
-        self.shelf = shelf
+    def __init__(self, offered: OfferedStudies, source: str, setting: Setting) -> None:
+        self.offered = offered
         self.past: deque[Step] = deque(maxlen=_UNDO_DEPTH)
         self.future: list[Step] = []
         self.trace: deque[Visit] = deque(maxlen=_TRACE_LENGTH)
@@ -83,20 +83,20 @@ class State:
     @property
     def is_own(self) -> bool:
         """Whether the study was edited or uploaded here."""
-        return self.source not in self.shelf.titles
+        return self.source not in self.offered.titles
 
     @property
     def titles(self) -> dict[str, str]:
         """The study picker's entries, no two under one name."""
         own = {source: setting.study.title for source, setting in self.work.settings.items()}
         titles: dict[str, str] = {}
-        for source, title in (self.shelf.titles | own).items():
+        for source, title in (self.offered.titles | own).items():
             names = (f"{title} ({number})" if number > 1 else title for number in count(1))
             titles[source] = next(name for name in names if name not in titles.values())
         return titles
 
     def setting_of(self, source: str) -> Setting:
-        return self.work.settings.get(source) or self.shelf.get(source)
+        return self.work.settings.get(source) or self.offered.get(source)
 
     def new_source(self) -> str:
         """An entry that no study has had, as far back as Undo goes."""

@@ -15,7 +15,8 @@ from contextmodel.app.setting import Setting
 from contextmodel.app.state import same_numbers
 from contextmodel.app.view import View
 from contextmodel.models.model import Model, as_model
-from contextmodel.studies.errors import InputError, listing
+from contextmodel.studies.errors import InputError
+from contextmodel.studies.wording import listing
 
 # Tells apart the apps of one notebook, each of which keeps its own work in the browser.
 _NUMBERS = count(1)
@@ -133,11 +134,11 @@ class App(View):
         with self._laboratory.lock:
             state = self.session.state
             here = model.study is state.study or model.study is state.setting.study
-            source = state.source if here else state.shelf.find(model.study)
+            source = state.source if here else state.offered.find(model.study)
             if source and (choice := state.setting_of(source).choice_for(model)):
                 setting = state.setting_of(source).with_model(model, choice)
             else:
-                setting, source = Setting.opened(model, state.shelf.rivals), state.new_source()
+                setting, source = Setting.opened(model, state.offered.rivals), state.new_source()
             state.change("change of model", setting, source)
             self._laboratory.settle()
 

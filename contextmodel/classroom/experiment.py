@@ -30,7 +30,7 @@ class Answer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sitting:
+class Participation:
     """One participant's way through: a screen of cases, the practice trials, a pause, the test."""
 
     participant: str
@@ -111,7 +111,7 @@ class Experiment:
             for name, value in spelled
         ]
 
-    def sitting(self, record: Mapping[str, Any]) -> Sitting:
+    def participation(self, record: Mapping[str, Any]) -> Participation:
         """What a browser's record says. Only the screens that were completed give answers."""
         participant, step = record["id"], int(record["step"])
         if not re.fullmatch(r"[0-9a-f]{32}", participant):
@@ -121,10 +121,10 @@ class Experiment:
             if [sorted(order) for order in kept] != [sorted(practice), sorted(test)]:
                 raise InputError("The record of this experiment is of other trials.")
             practice, test = kept
-        sitting = Sitting(participant, practice, test, step, ())
-        done = test[: max(step - sitting.first_test_step, 0)]
+        participation = Participation(participant, practice, test, step, ())
+        done = test[: max(step - participation.first_test_step, 0)]
         answers = [a for row in done for a in self._answers(participant, row, record["fields"])]
-        return replace(sitting, answers=tuple(answers))
+        return replace(participation, answers=tuple(answers))
 
     def _order(self, participant: str) -> tuple[list[int], list[int]]:
         shuffler, frequency = random.Random(participant), self.study.design.frequency

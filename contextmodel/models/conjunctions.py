@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import InputError, listing
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.labels import Label
+from contextmodel.studies.wording import listing
 
 # `members` has one row for each category in the conjunction, so `a, b = members` works for a
 # pair. `rest` is the highest membership outside it.

@@ -11,8 +11,9 @@ from contextmodel.models.model import Model, Pullback, prepared, relative, row_s
 from contextmodel.models.parameters import Parameter, Values
 from contextmodel.models.working import Ratio, Working
 from contextmodel.studies.design import Matrix, Stimuli
-from contextmodel.studies.errors import InputError, listing
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import listing
 
 DISTANCES = {"cityblock": 1, "euclidean": 2}
 DECAYS = {"exponential": 1, "gaussian": 2}

@@ -18,8 +18,9 @@ from contextmodel.models.prototype import PrototypeModel
 from contextmodel.reading.load import open_study
 from contextmodel.reading.sources import Source
 from contextmodel.reading.write import to_zip, write_whole
-from contextmodel.studies.errors import InputError, StudyError, listing
+from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import listing
 
 KINDS: dict[str, type[Model]] = {
     str(model.kind): model for model in (ContextModel, FrequencyModel, GCM, PrototypeModel)

@@ -19,8 +19,9 @@ from contextmodel.models.sealed import Sealed
 from contextmodel.models.working import Ratio, Working
 from contextmodel.studies import cells
 from contextmodel.studies.design import Matrix, Stimuli
-from contextmodel.studies.errors import InputError, listing
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import listing
 
 # From a loss's gradient over the memberships to its gradient over each group of parameters.
 Pullback = Callable[[Matrix], Mapping[str, Any]]

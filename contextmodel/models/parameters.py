@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import InputError, listing
+from contextmodel.studies.errors import InputError
+from contextmodel.studies.wording import listing
 
 _SUM_TOLERANCE = 1e-9
 

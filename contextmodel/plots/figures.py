@@ -16,7 +16,8 @@ from contextmodel.plots.heatmap import VIEWS, heatmap
 from contextmodel.plots.scatter import scatter
 from contextmodel.plots.space import has_space, space, surface_model
 from contextmodel.plots.style import Figure
-from contextmodel.studies.errors import InputError, listing
+from contextmodel.studies.errors import InputError
+from contextmodel.studies.wording import listing
 
 
 def plot(result: object, kind: str | None = None) -> go.Figure:

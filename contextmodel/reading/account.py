@@ -7,7 +7,7 @@ from contextmodel.reading.names import Names
 from contextmodel.reading.options import Arguments, Options
 from contextmodel.reading.sources import Sheet
 from contextmodel.reading.table import Table
-from contextmodel.studies.errors import counted, listing
+from contextmodel.studies.wording import counted, listing
 
 UNUSED, POOLED = "left out", "pooled"
 

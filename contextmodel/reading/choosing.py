@@ -17,7 +17,8 @@ from contextmodel.reading.sources import Sheet
 from contextmodel.reading.stray_rows import without_stray_rows
 from contextmodel.reading.table import Table
 from contextmodel.studies import cells
-from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.errors import StudyError
+from contextmodel.studies.wording import listing
 
 _NO_RESPONSES = "it holds no responses"
 _ANSWERS = ("response", *KINDS, OF_CATEGORY, OF_ITEM, OF_PERSON)

@@ -10,7 +10,7 @@ from contextmodel.reading.roles import DIMENSION, Roles, counts_rows, having, th
 from contextmodel.reading.table import Table, joined
 from contextmodel.studies import cells
 from contextmodel.studies.design import Dimension, Stimuli
-from contextmodel.studies.errors import listing
+from contextmodel.studies.wording import listing
 
 
 def which_rows(table: Table, header: str) -> Question:

@@ -11,9 +11,10 @@ from contextmodel.reading import study as reader
 from contextmodel.reading.sources import File, Source
 from contextmodel.reading.study import with_table
 from contextmodel.studies import cells
-from contextmodel.studies.errors import StudyError, counted, listing
+from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import Categories
 from contextmodel.studies.study import About, Study
+from contextmodel.studies.wording import counted, listing
 
 TABLES = ("training", "test")
 

@@ -24,8 +24,9 @@ from contextmodel.reading.roles import (
 )
 from contextmodel.reading.table import Table, Text, joined
 from contextmodel.studies import cells
-from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.errors import StudyError
 from contextmodel.studies.responses import Positions
+from contextmodel.studies.wording import listing
 
 _NO_RESPONSE = "skipped {} with no response"
 

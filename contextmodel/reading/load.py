@@ -13,7 +13,8 @@ from contextmodel.reading.settings import read_settings
 from contextmodel.reading.sources import NO_PART, Sheet, Source, read_sheets
 from contextmodel.reading.study import Study, read_study
 from contextmodel.resources import DATA
-from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.errors import StudyError
+from contextmodel.studies.wording import listing
 
 _FOR_READING = {"scale", "conjunctions", *(field.name for field in fields(Options))}
 

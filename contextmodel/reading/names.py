@@ -8,9 +8,10 @@ import numpy as np
 from contextmodel.reading.options import Options
 from contextmodel.reading.table import Table, Text, joined
 from contextmodel.studies import cells
-from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import Label
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import listing
 
 _PICTURE = re.compile(
     r"([^\"'<>]*[/\\])?([^\"'<>/\\]+)\.(png|jpe?g|gif|bmp|svg|tiff?|webp|wav|mp[34])\b", re.I

@@ -6,7 +6,8 @@ from fnmatch import fnmatch
 from typing import Any, Self
 
 from contextmodel.studies import cells
-from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.errors import StudyError
+from contextmodel.studies.wording import listing
 
 KINDS = ("rating", "count", "proportion")
 OF_STIMULI = ("frequency", "trained")

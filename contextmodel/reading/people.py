@@ -16,8 +16,8 @@ from contextmodel.reading.options import Arguments, Options, Question, is_named
 from contextmodel.reading.sources import Sheet
 from contextmodel.reading.table import Table
 from contextmodel.studies import cells
-from contextmodel.studies.errors import listing
 from contextmodel.studies.responses import Positions
+from contextmodel.studies.wording import listing
 
 _FEWEST_TO_TELL = 4
 _VERSION = re.compile(r"( ?\(\d+\)|[ _-]+(copy|final|new|v\d+|corrected|fixed|revised))+$", re.I)

@@ -11,7 +11,7 @@ from contextmodel.reading.options import Arguments, Question
 from contextmodel.reading.roles import having
 from contextmodel.reading.table import Text, joined
 from contextmodel.studies import cells
-from contextmodel.studies.errors import listing
+from contextmodel.studies.wording import listing
 
 _MOST_VALUES = 8
 _KEYS = re.compile(r"counter|\bcb\b|map|\b(keys?|buttons?|left|right|side)\b")

@@ -28,10 +28,11 @@ from contextmodel.reading.roles import having, the
 from contextmodel.reading.sources import Sheet
 from contextmodel.reading.table import Text
 from contextmodel.studies import cells
-from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import Label, conjunctions_in
 from contextmodel.studies.responses import Positions, Responses
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import listing
 
 
 def read_responses(study: Study, sheets: Sequence[Sheet], reading: Reading) -> Study:

@@ -7,7 +7,8 @@ from contextmodel.reading.names import Names
 from contextmodel.reading.options import KINDS, OF_STIMULI, Options
 from contextmodel.reading.table import Table
 from contextmodel.studies import cells
-from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.errors import StudyError
+from contextmodel.studies.wording import listing
 
 # A header's role. A column that has none is left out.
 Roles = dict[str, str]

@@ -5,7 +5,8 @@ from typing import Any
 
 from contextmodel.reading.sources import Sheet
 from contextmodel.studies import cells
-from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.errors import StudyError
+from contextmodel.studies.wording import listing
 
 FORMAT = 2
 

@@ -22,8 +22,9 @@ from contextmodel.reading.sources import Sheet
 from contextmodel.reading.table import Table
 from contextmodel.studies import cells
 from contextmodel.studies.design import Design, Dimension, Matrix, Stimuli
-from contextmodel.studies.errors import StudyError, counted, listing
+from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import Categories
+from contextmodel.studies.wording import counted, listing
 
 MAX_ITEMS = 100_000
 MAX_DIMENSIONS = 500

@@ -9,7 +9,7 @@ from contextmodel.reading.options import Options, Question
 from contextmodel.reading.roles import OF_CATEGORY, OF_ITEM, Roles, the
 from contextmodel.reading.table import Rows, Table
 from contextmodel.studies import cells
-from contextmodel.studies.errors import listing
+from contextmodel.studies.wording import listing
 
 _LONGEST_INITIALS = 3
 _RUN = 3  # one trial can equal an earlier one by chance, but hardly so many in a row

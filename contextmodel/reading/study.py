@@ -14,8 +14,9 @@ from contextmodel.reading.sources import Sheet, Source, read_sheets
 from contextmodel.reading.stimuli import read_stimuli
 from contextmodel.studies import cells
 from contextmodel.studies import study as core
-from contextmodel.studies.errors import StudyError, listing
+from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import conjunctions_in
+from contextmodel.studies.wording import listing
 
 AnyStudy = TypeVar("AnyStudy", bound=core.Study)
 

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from contextmodel.reading.options import Arguments, Options, Question
 from contextmodel.reading.workbooks import UNCALCULATED
 from contextmodel.studies import cells
-from contextmodel.studies.errors import StudyError, counted, listing
+from contextmodel.studies.errors import StudyError
+from contextmodel.studies.wording import counted, listing
 
 Rows = NDArray[np.bool_]
 

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from contextmodel.analysis.tipping import in_words
 from contextmodel.models.working import figure
-from contextmodel.studies.errors import counted, listing
+from contextmodel.studies.wording import counted, listing
 
 
 def as_attribute(value: object) -> Markup:

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.studies.design import Design, Stimuli
-from contextmodel.studies.errors import StudyError, counted, listing
+from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import Label
 from contextmodel.studies.responses import Observed, Responses
+from contextmodel.studies.wording import counted, listing
 
 LOSSES = ("max_abs", "mean_abs", "sse", "nll")
 

@@ -13,7 +13,7 @@ import contextmodel as cm
 from contextmodel.models.files import KINDS
 from contextmodel.reading.write import to_csv
 from tests.app.driver import Driver
-from tests.classroom.sittings import finished_record
+from tests.classroom.participations import finished_record
 
 STEPS = 45
 TYPED = ["0.9", "0,25", "0", "1", "100", "-1", "abc", "", "A", "B", "1e-7", "<b>"]

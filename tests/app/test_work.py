@@ -11,7 +11,7 @@ from benchmarks import shapes
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.server.serve import open_class
 from tests.app.driver import Driver
-from tests.classroom.sittings import finished_record
+from tests.classroom.participations import finished_record
 
 
 @pytest.fixture
@@ -171,7 +171,7 @@ def test_undo_never_takes_back_a_classs_answers_or_whose_are_shown(diseases, tmp
 
     def arrive(*numbers):
         for number in numbers:
-            classroom.add(experiment.sitting(finished_record(experiment, number)).answers)
+            classroom.add(experiment.participation(finished_record(experiment, number)).answers)
 
     monkeypatch.setenv("CONTEXTMODEL_CLASS", str(classroom.path))
     arrive(1)

@@ -12,24 +12,26 @@ from contextmodel.classroom.store import ClassFile
 from contextmodel.cli import main
 from contextmodel.server.serve import open_class
 from tests.app.driver import Driver
-from tests.classroom.sittings import finished_record
+from tests.classroom.participations import finished_record
 
 
 def test_each_participant_has_their_own_order_and_keeps_it(diseases):
     experiment = Experiment(diseases.study)
-    first, again, other = (experiment.sitting(finished_record(experiment, n)) for n in (1, 1, 2))
+    first, again, other = (
+        experiment.participation(finished_record(experiment, n)) for n in (1, 1, 2)
+    )
     assert first == again and first.practice != other.practice
     assert sorted(first.practice) == list(range(16)) and sorted(first.test) == list(range(5))
     kept = finished_record(experiment, 1) | {"order": [other.practice, other.test]}
-    assert experiment.sitting(kept).practice == other.practice
+    assert experiment.participation(kept).practice == other.practice
 
 
 def test_only_completed_screens_and_touched_ratings_are_answers(diseases):
     experiment = Experiment(diseases.study)
     record = finished_record(experiment, 1) | {"step": 20}
-    assert len(experiment.sitting(record).answers) == 12
-    del record["fields"][f"rating-{experiment.sitting(record).test[0]}-0"]
-    assert len(experiment.sitting(record).answers) == 11
+    assert len(experiment.participation(record).answers) == 12
+    del record["fields"][f"rating-{experiment.participation(record).test[0]}-0"]
+    assert len(experiment.participation(record).answers) == 11
 
 
 @pytest.mark.parametrize("rating", ["11", "nan", "x"])
@@ -38,7 +40,7 @@ def test_an_impossible_rating_is_refused(diseases, rating):
     record = finished_record(experiment, 1)
     record["fields"]["rating-0-0"] = rating
     with pytest.raises(ValueError, match=rating):
-        experiment.sitting(record)
+        experiment.participation(record)
 
 
 def test_stimuli_are_readable_and_give_nothing_away(diseases):
@@ -60,9 +62,9 @@ def test_a_class_counts_each_answer_once_and_exports_as_a_study(name, each, tmp_
     model, path = cm.load_model(name), tmp_path / "class.db"
     classroom, experiment = open_class(path, model), Experiment(model.study)
     for number in (1, 2, 1):
-        classroom.add(experiment.sitting(finished_record(experiment, number)).answers)
+        classroom.add(experiment.participation(finished_record(experiment, number)).answers)
     changed_mind = finished_record(experiment, 3) | {"id": f"{1:032x}"}
-    classroom.add(experiment.sitting(changed_mind).answers)
+    classroom.add(experiment.participation(changed_mind).answers)
     assert classroom.size() == 2 * each
     assert main(["export", str(path)]) == 0
     exported = cm.load_model(tmp_path / "class.zip")
@@ -95,7 +97,7 @@ def test_a_format_1_class_file_opens_whole(diseases, tmp_path):
 
 def test_mine_the_class_and_the_study_are_never_pooled(diseases, tmp_path, monkeypatch):
     classroom, experiment = open_class(tmp_path / "class.db", diseases), Experiment(diseases.study)
-    classroom.add(experiment.sitting(finished_record(experiment, 2)).answers)
+    classroom.add(experiment.participation(finished_record(experiment, 2)).answers)
     monkeypatch.setenv("CONTEXTMODEL_CLASS", str(classroom.path))
     app = Driver()("tab", "take-part")
     app(

@@ -114,7 +114,7 @@ class Data(Panel):
 
     def on_new_study(self) -> None:
         state = self.state
-        setting = Setting.opened(build_model(new_study(), {}), state.shelf.rivals)
+        setting = Setting.opened(build_model(new_study(), {}), state.offered.rivals)
         state.change("new study", setting, state.new_source())
         self.on_table("training")
 
@@ -126,7 +126,7 @@ class Data(Panel):
     def on_remove_study(self) -> None:
         state = self.state
         if state.is_own:
-            first = state.shelf.first
+            first = state.offered.first
             kept = {name: one for name, one in state.work.settings.items() if name != state.source}
             work = Work(first, kept | {first: state.setting_of(first)})
             state.change_work("removal of the study", work)
@@ -135,7 +135,7 @@ class Data(Panel):
         state, about = self.state, study.about
         if not state.is_own and about.title == state.study.title:
             about = replace(about, title=f"{about.title} (edited)")
-        if of_design and about.source in state.shelf.credits:
+        if of_design and about.source in state.offered.credits:
             about = replace(about, source=_CHANGED + about.source)
         study = study.changed(about=about)
         # With another's responses on show, the edit takes those, and must not replace its own.

@@ -6,7 +6,7 @@ from dataclasses import replace
 from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
 from contextmodel.app.link import to_query
-from contextmodel.app.panels.header import inputs_of_fit
+from contextmodel.app.panels.fit import inputs_of_fit
 from contextmodel.app.session import Notice, Panel
 from contextmodel.app.state import State
 from contextmodel.models.files import describe_model, unsaved_code

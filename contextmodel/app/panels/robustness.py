@@ -9,7 +9,7 @@ from contextmodel.analysis.losses import LOSS_NAMES
 from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
 from contextmodel.app.panels.controls import is_small
-from contextmodel.app.panels.header import inputs_of_fit
+from contextmodel.app.panels.fit import inputs_of_fit
 from contextmodel.app.session import Panel
 from contextmodel.plots import prediction, robustness
 from contextmodel.plots.style import Figure

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from contextmodel.app.panels.responses import Responses
+from contextmodel.app.panels.whose import WhoseResponses
 from contextmodel.app.session import Panel, Session
 from contextmodel.plots.scatter import scatter
 from contextmodel.plots.style import Figure
@@ -12,14 +12,14 @@ from contextmodel.reading.write import to_csv
 class TakePart(Panel):
     title = "Take part"
 
-    def __init__(self, session: Session, responses: Responses) -> None:
+    def __init__(self, session: Session, responses: WhoseResponses) -> None:
         super().__init__(session)
         self._responses = responses
 
     @property
     def finished(self) -> bool:
-        sitting = self._responses.sitting
-        return sitting is not None and sitting.finished
+        participation = self._responses.participation
+        return participation is not None and participation.finished
 
     @property
     def has_sliders(self) -> bool:
@@ -40,7 +40,7 @@ class TakePart(Panel):
     @property
     def absorbed(self) -> bool:
         """Whether to hide the rest of the app, which would give the answers away."""
-        return self.taking and bool(self._responses.sitting or self._responses.classroom)
+        return self.taking and bool(self._responses.participation or self._responses.classroom)
 
     def scatter(self) -> Figure:
         return scatter(self.state.study, self.state.grid)
@@ -49,22 +49,27 @@ class TakePart(Panel):
         if key != self.key:
             return
         responses, experiment = self._responses, self._responses.experiment
-        sitting = experiment.sitting(record)
-        if responses.classroom and sitting.answers:
-            responses.classroom.add(sitting.answers)
-        responses.sittings[experiment.fingerprint] = sitting
-        order = [sitting.practice, sitting.test]
-        receipt = {"key": key, "id": sitting.participant, "step": sitting.step, "order": order}
+        participation = experiment.participation(record)
+        if responses.classroom and participation.answers:
+            responses.classroom.add(participation.answers)
+        responses.participations[experiment.fingerprint] = participation
+        order = [participation.practice, participation.test]
+        receipt = {
+            "key": key,
+            "id": participation.participant,
+            "step": participation.step,
+            "order": order,
+        }
         self.session.reply({"kind": "receipt", **receipt}, None)
 
     def on_forget(self) -> None:
         """Make way for the next person at this computer. A class keeps what it was sent."""
         self._responses.on_whose("study")
-        self._responses.sittings.pop(self._responses.experiment.fingerprint, None)
+        self._responses.participations.pop(self._responses.experiment.fingerprint, None)
 
     def on_my_responses(self) -> None:
-        if sitting := self._responses.sitting:
-            table = self._responses.experiment.table(sitting.answers)
+        if participation := self._responses.participation:
+            table = self._responses.experiment.table(participation.answers)
             # Part of the id tells classmates' files apart, and is of no use for answering.
-            table["participant"] = f"p-{sitting.participant[:8]}"
+            table["participant"] = f"p-{participation.participant[:8]}"
             self.session.download("responses.csv", to_csv(table).encode("utf-8-sig"))

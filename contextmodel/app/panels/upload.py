@@ -17,8 +17,9 @@ from contextmodel.reading.load import read_parts
 from contextmodel.reading.options import Arguments, Question, merged
 from contextmodel.reading.sources import MAX_FILES, File, Sheet, check_size, read_sheets
 from contextmodel.reading.study import answered
-from contextmodel.studies.errors import StudyError, counted
+from contextmodel.studies.errors import StudyError
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import counted
 
 _MOST_NOTES = 2
 
@@ -193,9 +194,9 @@ class Upload(Panel):
         study = self._as_described(study, attempt)
         if attempt.onto is None:
             model = build_known(
-                study, attempt.model, [state.setting.opening, *state.shelf.known_models]
+                study, attempt.model, [state.setting.opening, *state.offered.known_models]
             )
-            setting = Setting.opened(model, state.shelf.rivals)
+            setting = Setting.opened(model, state.offered.rivals)
         else:
             setting = state.setting.on_study(study)
         state.change("upload", setting, attempt.replaces or state.new_source())

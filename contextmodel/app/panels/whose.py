@@ -5,15 +5,15 @@ from functools import cache
 from markupsafe import Markup
 
 from contextmodel.app.session import Panel, Session
-from contextmodel.classroom.experiment import Experiment, Sitting
+from contextmodel.classroom.experiment import Experiment, Participation
 from contextmodel.classroom.store import ClassFile
 from contextmodel.studies.study import Study
 
 
-class Responses(Panel):
+class WhoseResponses(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.sittings: dict[str, Sitting] = {}  # by the experiment's fingerprint
+        self.participations: dict[str, Participation] = {}  # by the experiment's fingerprint
         self._experiment = Experiment(self.state.setting.study)
         self._class_size = -1
 
@@ -25,9 +25,9 @@ class Responses(Panel):
         return self._experiment
 
     @property
-    def sitting(self) -> Sitting | None:
-        possible = self.sittings and not self.experiment.obstacle
-        return self.sittings.get(self.experiment.fingerprint) if possible else None
+    def participation(self) -> Participation | None:
+        possible = self.participations and not self.experiment.obstacle
+        return self.participations.get(self.experiment.fingerprint) if possible else None
 
     @property
     def classroom(self) -> ClassFile | None:
@@ -38,7 +38,7 @@ class Responses(Panel):
     @property
     def choices(self) -> dict[str, str]:
         choices = {"study": "Simulated" if self.experiment.study.simulated else "The study’s"}
-        if self.sitting and self.sitting.finished:
+        if self.participation and self.participation.finished:
             choices["mine"] = "Mine"
         if self.classroom:
             choices["class"] = "The class’s"
@@ -49,8 +49,10 @@ class Responses(Panel):
         return _qr_code(self.session.hosting.join_link)
 
     def _study_of(self, whose: str) -> Study:
-        if whose == "mine" and self.sitting:
-            return self.experiment.answered(self.sitting.answers, "your own run of the experiment")
+        if whose == "mine" and self.participation:
+            return self.experiment.answered(
+                self.participation.answers, "your own run of the experiment"
+            )
         if whose == "class" and (classroom := self.classroom):
             self._class_size = classroom.size()
             return classroom.answered(self.experiment.study)

@@ -11,7 +11,7 @@ from contextmodel.studies.study import Study
 _GIVEN = "served"
 
 
-class Shelf:
+class OfferedStudies:
     def __init__(self, given: Model | None, rivals: Rivals) -> None:
         bundled, self.rivals = bundled_settings(), rivals
         self.titles = {name: settings["title"] for name, settings in bundled.items()}
