@@ -7,6 +7,7 @@ import ipywidgets
 import plotly.graph_objects as go
 
 import contextmodel as cm
+from contextmodel.models.predicting import all_memberships, expected_responses
 
 
 def build(plots=True):
@@ -23,7 +24,7 @@ def build(plots=True):
         cells = go.Heatmap(
             z=grid, x=grid.columns, y=grid.index, zmin=0, zmax=1, texttemplate="%{z:.2f}"
         )
-        points = go.Scatter(x=model.expected().ravel(), y=people, mode="markers")
+        points = go.Scatter(x=expected_responses(model).ravel(), y=people, mode="markers")
         size = {"width": 480, "height": 340}
         fixed = {"xaxis_range": [-10, 10], "yaxis_range": [-10, 10]}
         figures = [go.FigureWidget(cells, size), go.FigureWidget(points, size | fixed)]
@@ -32,8 +33,8 @@ def build(plots=True):
         moved = model.with_params({name: slider.value for name, slider in sliders.items()})
         if plots:
             with figures[0].batch_update(), figures[1].batch_update():
-                figures[0].data[0].z = moved.grid()
-                figures[1].data[0].x = moved.expected().ravel()
+                figures[0].data[0].z = all_memberships(moved)
+                figures[1].data[0].x = expected_responses(moved).ravel()
         label.value = f"r = {moved.score().r:.6f}"
 
     label.value = f"r = {model.score().r:.6f}"

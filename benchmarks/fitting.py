@@ -12,6 +12,7 @@ import contextmodel as cm
 from benchmarks import shapes
 from benchmarks.timing import duration, heading, race, row, verdict
 from contextmodel.analysis.bootstrap import resample
+from contextmodel.studies.choices import log_orderings
 
 
 class Baseline:
@@ -54,10 +55,11 @@ def one_fit(name, model, everything, count, target):
     ]
     free = ["c", "attention", *(["bias", "gamma"] if everything else [])]
     baseline, observed = Baseline(model.study), model.study.observed
+    constant = log_orderings(observed).sum()
     points = [baseline.point(model.with_params(start), everything) for start in starts]
     (ours, loss), (theirs, their_loss) = race(
         lambda: cm.fit(model, free=free, starts=starts).score.nll,
-        lambda: baseline.fit(observed.counts, points) - observed.log_orderings.sum(),
+        lambda: baseline.fit(observed.counts, points) - constant,
         rounds=3 if everything else 9,
     )
     assert loss <= their_loss + 1e-4, (loss, their_loss)
@@ -67,7 +69,7 @@ def one_fit(name, model, everything, count, target):
 def bootstraps(model):
     free, baseline = ["c", "attention"], Baseline(model.study)
     start = [baseline.point(cm.fit(model, free=free).model, False)]
-    counts = [resample(model.study.answers, 0, number).counts for number in range(1000)]
+    counts = [resample([model.study], 0, number)[0].counts for number in range(1000)]
 
     def ours():
         return cm.bootstrap(model, samples=1000, free=free, n_jobs=2, progress=False)
@@ -76,7 +78,7 @@ def bootstraps(model):
         ours, lambda: [baseline.fit(one, start) for one in counts], rounds=3
     )
     for one, loss, (_, values) in zip(counts, losses, result.samples.iterrows(), strict=True):
-        assert -np.sum(one * np.log(model.with_params(values).grid())) <= loss + 1e-4
+        assert -np.sum(one * np.log(model.with_params(values).predict().to_numpy())) <= loss + 1e-4
     name = "1,000 bootstrap fits of 16 x 9 x 4, `n_jobs=2`"
     row(name, duration(time), duration(theirs), *verdict(theirs / time, 5))
 

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from contextmodel.analysis.validation import cross_validate
     from contextmodel.app.opening import explore
     from contextmodel.models.context import ContextModel
-    from contextmodel.models.files import load_model, save
     from contextmodel.models.frequency import FrequencyModel
     from contextmodel.models.gcm import GCM
     from contextmodel.models.model import Model
     from contextmodel.models.parameters import Parameter
     from contextmodel.models.prototype import PrototypeModel
+    from contextmodel.models.saving import load_model, save
     from contextmodel.plots.figures import plot
     from contextmodel.reading.load import list_studies, load_study
     from contextmodel.reading.study import Study
@@ -42,12 +42,12 @@ _HOMES = {
     "fit": "analysis.fitting",
     "landscape": "analysis.landscape",
     "list_studies": "reading.load",
-    "load_model": "models.files",
+    "load_model": "models.saving",
     "load_study": "reading.load",
     "plot": "plots.figures",
     "recover": "analysis.simulation",
     "report": "reporting.report",
-    "save": "models.files",
+    "save": "models.saving",
     "simulate": "analysis.simulation",
     "tipping_points": "analysis.tipping",
 }

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import contextmodel as cm
 from contextmodel.studies.errors import InputError
+from contextmodel.studies.wording import listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,7 +82,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_study_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the model and the data")
-    group.add_argument("--model", choices=["context", "frequency", "gcm", "prototype"])
+    group.add_argument("--model", metavar="KIND", help="a built-in model, such as context or gcm")
     group.add_argument("--responses", nargs="+", metavar="PATH", help="use these responses")
     group.add_argument(
         "--values", choices=["rating", "count", "proportion"], help="what bare numbers are"
@@ -130,7 +131,7 @@ def _within(low: int, high: int) -> Callable[[str], int]:
 
 
 def _model(options: Options) -> "cm.Model":
-    from contextmodel.models.files import KINDS, switched
+    from contextmodel.models.catalogue import KINDS, switched
     from contextmodel.reading.account import Reading
     from contextmodel.reading.flags import arguments_of
     from contextmodel.reading.sources import read_sheets
@@ -147,8 +148,11 @@ def _model(options: Options) -> "cm.Model":
         model = model.with_study(study)
     else:
         model = cm.load_model(options.study or DEFAULT_STUDY, **reading)
-    if options.model and options.model != model.kind:
-        model = switched(model, KINDS[options.model]).with_values_of(model)
+    if options.model and options.model not in KINDS:
+        raise InputError(f'There is no model "{options.model}". Use {listing(KINDS, "or")}.')
+    if options.model and KINDS[options.model] is not type(model):
+        other = switched(model, KINDS[options.model])
+        model = other.with_values(other.values.taking(model.values))
     for note in model.study.notes:
         print(note, file=sys.stderr)
     values = {name: text if number(text) is None else number(text) for name, text in options.set}
@@ -229,7 +233,7 @@ def export(options: Options) -> None:
     path = options.output or _unused(options.class_file.with_suffix(".zip"))
     if path.resolve() == classroom.path:
         raise InputError(f"{path} is the class file itself. Give another name with -o.")
-    print(cm.save(model.against(study), path))
+    print(cm.save(model.with_study(study), path))
 
 
 COMMANDS = (serve, lab, predict, fit, report, export)

@@ -1,4 +1,6 @@
 import ast
+import inspect
+import re
 import subprocess
 import sys
 
@@ -50,3 +52,13 @@ def test_every_public_name_is_in_the_reference():
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
     for name in cm.__all__:
         assert getattr(cm, name).__doc__ and f"cm.{name}" in reference
+
+
+def test_every_public_function_describes_its_parameters():
+    public = [getattr(cm, name) for name in cm.__all__ if name != "StudyError"]
+    for owner in (cm.Study, cm.FrequencyModel, cm.GCM):
+        members = inspect.getmembers(owner, inspect.isfunction)
+        public += [member for name, member in members if not name.startswith("_")]
+    for one in public:
+        names = set(inspect.signature(one).parameters) - {"self"}
+        assert names <= set(re.findall(r"\w+", inspect.getdoc(one))), one

@@ -7,17 +7,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from contextmodel.analysis.fitting import Fit, fit
-from contextmodel.analysis.losses import LOSS_NAMES
-from contextmodel.analysis.objective import Objective
+from contextmodel.analysis.fitting import Fit, solve
+from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.search import search_each, starting_points
-from contextmodel.analysis.space import Names, Space
+from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, run_batches, task_random
-from contextmodel.models.model import Model, as_model
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError, StudyError
-from contextmodel.studies.responses import Observed, Responses
+from contextmodel.studies.losses import LOSSES
+from contextmodel.studies.response_kind import Observed
 from contextmodel.studies.study import Study
 
 
@@ -32,81 +31,73 @@ class Bootstrap(Result):
 
     @property
     def table(self) -> pd.DataFrame:
+        """Each free parameter's value, and the two ends of its interval."""
         low, high = self.samples.quantile([(1 - self.level) / 2, (1 + self.level) / 2]).to_numpy()
-        table = self.fit.model.params[self.fit.free].to_frame().assign(low=low, high=high)
-        return self.fit.model.study.marked(table)
+        table = self.fit.values[self.samples.columns].to_frame().assign(low=low, high=high)
+        return self.fit.problem.marked(table.rename_axis("parameter"))
 
     @property
     def summary(self) -> list[str]:
         return [
             f"{self.level:.0%} intervals from {len(self.samples):,} resamples of the {self.over}, "
-            f"each fitted by the {LOSS_NAMES[self.fit.loss]}.",
+            f"each fitted by the {LOSSES[self.fit.loss].words}.",
             *self.fit.doubts,
-            self.fit.model.study.provenance,
+            self.fit.problem.provenance,
         ]
 
 
-def resampling_unit(study: Study) -> str:
-    if len(study.participants) > 1:
-        return "participants"
-    if study.observed.counts is not None:
-        return "counts"
-    raise StudyError(
-        "These responses are bare means, or one person's, so they do not show how much people "
-        "vary and there is nothing to resample. Load each participant's responses, or the counts."
-    )
+def resample(studies: Sequence[Study], seed: int, number: int) -> list[Observed]:
+    random = task_random(seed, number)
 
+    def again(study: Study) -> Observed:
+        if study.answers is None or (people := len(study.participants)) < 2:
+            return study.kind.resample(study.observed, random)
+        drawn = random.integers(people, size=people)
+        return study.answers.pool(np.bincount(drawn, minlength=people) * 1.0)
 
-def resample(answers: Responses, seed: int, number: int) -> Observed:
-    random, people = task_random(seed, number), len(answers.participants)
-    if people > 1:
-        return answers.pool(
-            np.bincount(random.integers(people, size=people), minlength=people) * 1.0
-        )
-    counts = answers.observed.counts
-    assert counts is not None
-    shares = np.nan_to_num(answers.observed.values)
-    return Observed.of_counts(random.multinomial(counts.sum(axis=1).round().astype(int), shares))
+    return list(map(again, studies))
 
 
 def bootstrap(
-    model: Model,
+    model: Given,
     *,
     samples: int = 200,
     level: float = 0.95,
     loss: str | None = None,
     free: Names | None = None,
-    starts: int = 1,
-    seed: int = 0,
+    shared: Names | None = None,
+    starts: Starts = 1,
+    seed: int | None = None,
     n_jobs: int | None = None,
     progress: Progress = True,
 ) -> Bootstrap:
     """Refit to resampled participants where there are several, else to resampled counts.
 
-    Each refit starts from the best fit to all the data; `starts` above 1 adds random starts.
+    samples: how many resamples.
+    level: the share of the time that an interval should hold the true value.
+    starts: each refit starts from the best fit to all the data; above 1 adds random starts.
+    model, loss, free, shared, seed, n_jobs, progress: as `fit` takes them.
     """
-    model = as_model(model)
-    over = resampling_unit(model.study)
+    problem = Problem.of(model, loss, free=free, shared=shared, seed=seed)
+    resample(problem.studies, 0, 0)  # says so at once if there is nothing to resample
     if samples < 2 or not 0 < level < 1:
         raise InputError("samples must be 2 or more, and level between 0 and 1.")
-    whole = fit(model, loss=loss, free=free, seed=seed, progress=False)
+    whole = solve(problem)
     if not whole.free:
         raise StudyError("No parameter is free, so there is no interval to find. Free one.")
-    space = Space([whole.model], free)
-    points = starting_points(space, space.encode(space.held), starts, seed)
-    objective = Objective(space, [model.study.observed], whole.loss)
+    problem, space = whole.problem, whole.problem.space
+    points = starting_points(space, space.encode(space.held), starts, problem.seed)
     work, at_once = (
-        partial(_refit, objective, points, seed),
-        -(-objective.problems_at_once // len(points)),
+        partial(_refit, problem, points),
+        problem.objective.problems_at_once(len(points)),
     )
     found = run_batches(work, range(samples), at_once, n_jobs, progress, "Bootstrapping")
-    table = pd.DataFrame(space.decode(np.array(found)), columns=model.declaration.names)
-    return Bootstrap(whole, table[whole.free], over, level)
+    vectors = space.decode(np.array(found))
+    table = pd.DataFrame({label: vectors[:, at] for label, at in problem.free_places.items()})
+    people = any(len(study.participants) > 1 for study in problem.studies)
+    return Bootstrap(whole, table, "participants" if people else "counts", level)
 
 
-def _refit(
-    objective: Objective, starts: list[Matrix], seed: int, numbers: Sequence[int]
-) -> list[Matrix]:
-    answers = objective.space.models[0].study.answers
-    assert answers is not None
-    return search_each(objective, [resample(answers, seed, number) for number in numbers], starts)
+def _refit(problem: Problem, starts: list[Matrix], numbers: Sequence[int]) -> list[Matrix]:
+    resamples = [resample(problem.studies, problem.seed, number) for number in numbers]
+    return search_each(problem.objective, resamples, starts)

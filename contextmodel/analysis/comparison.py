@@ -1,32 +1,31 @@
 """Rank models, and conjunction rules, by how well they predict held-out items."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from contextmodel.analysis.fitting import INDEPENDENCE
-from contextmodel.analysis.losses import choose_loss, natural_loss
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.space import Names, free_names
 from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.analysis.validation import Validation, cross_validate
-from contextmodel.models.conjunctions import RULES
-from contextmodel.models.context import ContextModel
-from contextmodel.models.files import (
+from contextmodel.models.catalogue import (
     KINDS,
     Rivals,
-    build_model,
     named_rivals,
     option_defaults,
     switched,
 )
+from contextmodel.models.conjunctions import RULES
+from contextmodel.models.context import ContextModel
 from contextmodel.models.frequency import FrequencyModel
 from contextmodel.models.gcm import GCM
 from contextmodel.models.model import Model, as_model
 from contextmodel.models.prototype import PrototypeModel
+from contextmodel.models.saving import build_model
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
@@ -66,10 +65,9 @@ class Comparison(Result):
             for name, result in validations.items()
         }
         constant = next(iter(validations.values())).constant
-        choices = self.study.observed.kind != "rating"
         rows[CONSTANT] = {
             "held_out": getattr(constant, self.measure),
-            "free": len(self.study.categories) - 1 if choices else 1,
+            "free": self.study.kind.constant(self.study.observed)[1],
         }
         table = pd.DataFrame.from_dict(rows, "index").rename_axis(what)
         return self.study.marked(table.sort_values("held_out", kind="stable"))
@@ -81,12 +79,15 @@ class Comparison(Result):
     @property
     def verdicts(self) -> dict[str, str]:
         """A sentence for each question that the models compared can be asked."""
-        exemplars = GCM.title if GCM.title in self.validations else ContextModel.title
-        verdicts = {}
-        if {FrequencyModel.title, ContextModel.title} <= self.validations.keys():
+        named = {type(one.fit.model): name for name, one in reversed([*self.validations.items()])}
+        built_in = [
+            name for kind, name in named.items() if kind in KINDS.values() and name == kind.title
+        ]
+        exemplars, verdicts = named[GCM if self.study.continuous else ContextModel], {}
+        if named.get(FrequencyModel) in built_in and ContextModel in named:
             verdicts["Do the frequency weights earn their place?"] = self._duel(
-                (FrequencyModel.title, "Yes: with them the model does better"),
-                (ContextModel.title, "No: without them the model does better"),
+                (named[FrequencyModel], "Yes: with them the model does better"),
+                (named[ContextModel], "No: without them the model does better"),
             )
         elif not self.study.continuous:
             verdicts["Do the frequency weights earn their place?"] = (
@@ -94,9 +95,8 @@ class Comparison(Result):
             )
         verdicts["Exemplars or prototypes?"] = self._duel(
             (exemplars, "Exemplars: they do better"),
-            (PrototypeModel.title, "Prototypes: they do better"),
+            (named[PrototypeModel], "Prototypes: they do better"),
         )
-        built_in = [kind.title for kind in KINDS.values()]
         best = next(name for name in self.table.index if name in built_in)
         for rival in (name for name in self.validations if name not in built_in):
             verdicts[f"Does {rival} beat the best built-in model?"] = self._duel(
@@ -111,7 +111,9 @@ class Comparison(Result):
             f"{error:.3g} for {name}" for error, (name, _) in zip(errors, sides, strict=True)
         )
         with np.errstate(invalid="ignore"):
-            gaps = np.subtract(*(result.item_errors(result.predicted) for result in results))
+            observed = self.study.observed
+            each = (observed.kind.item_errors(one.predicted[0], observed) for one in results)
+            gaps = np.subtract(*each)[observed.scored.any(axis=1)]
             clear = abs(gaps.mean()) > max(2 * gaps.std(ddof=1) / math.sqrt(len(gaps)), 1e-6)
         origin = self.study.about.responses_source or "a model"
         whose = f", on responses simulated by {origin}" if self.study.simulated else ""
@@ -164,10 +166,12 @@ def compare(
     that were set may have been tuned to the held-out items. The fits use `nll` for counts and
     `sse` otherwise, to match the error that ranks them. `free` frees more parameters, such as
     "gamma", in the models that have them.
+
+    model, rivals, loss, starts, seed, n_jobs, progress
     """
     model = build_model(model, {}) if isinstance(model, Study) else as_model(model)
     study = model.study
-    loss = choose_loss(study, loss or natural_loss(study))
+    loss = study.loss(loss or study.kind.losses[-1])
     models = _contenders(model, rivals)
     rated = study.observed.scored[:, len(study.categories) :].any()
     rules = {
@@ -184,7 +188,7 @@ def compare(
         for entry in entries:
             results.append(
                 cross_validate(
-                    entry.at(entry.declaration.defaults()),
+                    entry.with_values(entry.declaration.defaults()),
                     loss=loss,
                     free=_free(entry, also),
                     starts=starts,
@@ -207,15 +211,8 @@ def _free(model: Model, also: list[str]) -> list[str]:
 
 
 def _contenders(model: Model, rivals: Rivals) -> dict[str, Model]:
-    classes: Sequence[type[Model]] = (
-        (GCM, PrototypeModel)
-        if model.study.continuous
-        else (ContextModel, FrequencyModel, PrototypeModel)
-    )
-    models = {kind.title: switched(model, kind) for kind in classes}
-    weighted = models.get(FrequencyModel.title)
-    if weighted and not any(p.group == "w" and not p.inert for p in weighted.declaration):
-        del models[FrequencyModel.title]
+    built_in = (switched(model, kind) for kind in KINDS.values())
+    models = {one.title: one for one in built_in if one._is_contender()}
     left_out = type(model) in (GCM, FrequencyModel) and not model.study.continuous
     own = {} if left_out or model.title in models else {model.title: model}
     return models | own | named_rivals(model, rivals)

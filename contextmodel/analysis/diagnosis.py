@@ -4,18 +4,10 @@ import numpy as np
 
 from contextmodel.analysis.objective import Objective
 from contextmodel.analysis.space import Space
-from contextmodel.models.parameters import Parameter
-from contextmodel.studies.design import Matrix
+from contextmodel.models.slopes import slopes
+from contextmodel.studies.design import Matrix, row_sums
 
 _NEAR = 1e-5
-
-
-def _free(space: Space) -> list[tuple[int, Parameter]]:
-    return [
-        (part.start + model.declaration.place(name), model.declaration[name])
-        for model, part, names in zip(space.models, space.slices, space.free, strict=True)
-        for name in names
-    ]
 
 
 def _natural(space: Space, vector: Matrix) -> Matrix:
@@ -25,8 +17,10 @@ def _natural(space: Space, vector: Matrix) -> Matrix:
         declared = model.declaration.parameters
         for places in model.declaration.groups.values():
             if declared[places[0]].sums_to_one:
-                shares = vector[part][places] / [declared[place].unit for place in places]
-                natural[part][places] = shares / shares.sum()
+                shares = vector[..., part.start + places] / [
+                    declared[place].unit for place in places
+                ]
+                natural[..., part.start + places] = shares / row_sums(shares)
     return natural
 
 
@@ -35,7 +29,7 @@ def at_bounds(space: Space, x: Matrix) -> list[int]:
     values = _natural(space, space.decode(x))
     return [
         place
-        for place, p in _free(space)
+        for place, p in space.free_parameters
         if min(values[place] - p.low, p.high - values[place])
         <= _NEAR * min(p.span[1] - p.span[0], 5 * abs(p.value) or 1)
     ]
@@ -51,24 +45,19 @@ def unpinned(objective: Objective, x: Matrix) -> list[int]:
         return []
     # Exactly at a bound the slope can be infinite, which would hide every other direction.
     x = np.clip(x, space.low + 1e-6, space.high - 1e-6)
-    squared = Objective(space, [c.observed for c in objective.conditions], "sse")
+    squared = Objective(space, objective.observed, "sse")
     with np.errstate(all="ignore"):
-        predicted = squared.predict(x)
-        slopes = np.nan_to_num(squared.jacobian(squared.predict, x, predicted))
+        predicted, jacobian = slopes(squared.predict, x, space.high)
     spare = max(len(predicted) - space.freedom, 1)
     noise = max(np.sqrt(((predicted - squared.target) ** 2).sum() / spare), 1e-3 * squared.width)
     scale = np.maximum(np.abs(x), 1)[:, None]
-    slopes *= scale / noise
-    strength, directions = np.linalg.eigh(slopes @ slopes.T)
-
-    def natural(point: Matrix) -> Matrix:
-        return _natural(space, space.decode(point))
-
-    values = natural(x)
-    moves = directions.T @ (squared.jacobian(natural, x, values) * scale)
+    jacobian = np.nan_to_num(jacobian) * (scale / noise)
+    strength, directions = np.linalg.eigh(jacobian @ jacobian.T)
+    values, by_point = slopes(lambda point: _natural(space, space.decode(point)), x, space.high)
+    moves = directions.T @ (by_point * scale)
     errors = np.sqrt((moves**2 / np.maximum(strength, 1e-6)[:, None]).sum(axis=0))
     return [
         place
-        for place, parameter in _free(space)
+        for place, parameter in space.free_parameters
         if parameter.smooth and errors[place] > np.ptp(parameter.span_with(values[place]))
     ]

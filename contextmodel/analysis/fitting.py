@@ -1,8 +1,7 @@
 """Fit a model to a study, to each participant, or to several conditions at once."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,16 +9,14 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.analysis import diagnosis
-from contextmodel.analysis.losses import LOSS_NAMES, choose_loss
-from contextmodel.analysis.objective import Objective
+from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
-from contextmodel.analysis.search import Found, Starts, search, starting_points
-from contextmodel.analysis.space import Names, Space
+from contextmodel.analysis.search import Found, search, starting_points
+from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, reporting, run_all
 from contextmodel.models import scoring
-from contextmodel.models.model import Model, as_model
-from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError, StudyError
+from contextmodel.studies.losses import LOSSES
 from contextmodel.studies.responses import Responses
 from contextmodel.studies.wording import counted, listing
 
@@ -28,52 +25,68 @@ INDEPENDENCE = "AIC and BIC assume independent responses, which pooled participa
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Fit(Result):
-    """A fitted model. Its score is on the data that it was tuned to, so it flatters."""
+    """A fitted model. Its score is on the data that it was tuned to, so it flatters.
 
-    models: Mapping[str, Model]  # by condition; the one key is "" where there are none
-    loss: str
-    converged: bool
-    _objective: Objective = field(repr=False)
-    _x: Matrix = field(repr=False)
+    Any analysis takes it in place of a model, and then keeps its loss and what was free and shared.
+    """
 
-    @property
-    def _joint(self) -> bool:
-        return "" not in self.models
+    _posed: Problem
+    _found: Found
+
+    @cached_property
+    def problem(self) -> Problem:
+        """With the fitted values."""
+        return self._posed.with_point(self._found.x)
 
     @property
     def model(self) -> Any:
         """The fitted model; for several conditions, a dict of them."""
-        return dict(self.models) if self._joint else self.models[""]
+        return self.problem.model
+
+    @property
+    def loss(self) -> str:
+        """The name of what was minimised."""
+        return self._posed.loss
+
+    @property
+    def converged(self) -> bool:
+        """Whether the search ended at an optimum, which need not be the global one."""
+        return self._found.converged
 
     @property
     def params(self) -> pd.Series | pd.DataFrame:
         """Every value, free or held; for several conditions, a column for each."""
-        values = {name: model.params for name, model in self.models.items()}
-        return pd.DataFrame(values) if self._joint else values[""]
+        if isinstance(model := self.model, dict):
+            return pd.DataFrame({name: one.params for name, one in model.items()})
+        return model.params
 
     @cached_property
     def score(self) -> scoring.Score:
-        studies = [(model, model.study) for model in self.models.values()]
-        pairs = [(model.expected(), study.observed) for model, study in studies]
-        return scoring.score(pairs, any(study.simulated for _, study in studies))
+        """r, sse, rmse, mean_abs, max_abs and nll, over all conditions."""
+        return self.problem.score()
 
     @property
     def free(self) -> list[str]:
-        return list(dict.fromkeys(name for names in self._objective.space.free for name in names))
+        """The names of the parameters that were fitted."""
+        return list(dict.fromkeys(p.name for _, p in self._posed.space.free_parameters))
 
     @property
     def n_free(self) -> int:
         """How many numbers were fitted. A sum-to-1 set counts as one fewer than its members."""
-        return self._objective.space.freedom
+        return self._posed.space.freedom
 
     @cached_property
     def at_bound(self) -> list[str]:
-        return self._named(diagnosis.at_bounds(self._objective.space, self._x))
+        """The parameters that ended at an end of their range."""
+        return self._labels(diagnosis.at_bounds(self._posed.space, self._found.x))
 
     @cached_property
     def unidentified(self) -> list[str]:
         """The parameters that the data cannot pin down: very different values fit as well."""
-        return self._named(diagnosis.unpinned(self._objective, self._x))
+        return self._labels(diagnosis.unpinned(self._posed.objective, self._found.x))
+
+    def _labels(self, places: list[int]) -> list[str]:
+        return list(dict.fromkeys(self._posed.labels[place] for place in places))
 
     @property
     def aic(self) -> float:
@@ -83,34 +96,30 @@ class Fit(Result):
     @property
     def bic(self) -> float:
         """NaN unless the loss was `nll`. N is the number of responses."""
-        if self.loss != "nll":
-            return math.nan
-        return 2 * self.score.nll + self.n_free * math.log(self._objective.target.sum())
+        responses = self._posed.objective.target.sum() if self.loss == "nll" else math.nan
+        return 2 * self.score.nll + self.n_free * math.log(responses)
 
-    @cached_property
-    def _rows(self) -> list[tuple[str, str, float]]:
-        return [
-            (f"{condition}: {name}" if condition else name, name, value)
-            for condition, model in self.models.items()
-            for name, value in model.values.to_dict().items()
-        ]
-
-    def _named(self, places: list[int]) -> list[str]:
-        return [self._rows[place][0] for place in places]
+    @property
+    def values(self) -> pd.Series:
+        """Every value in one Series, with its condition in its name if it has its own."""
+        values = dict(zip(self._posed.labels, self.problem.vector, strict=True))
+        return pd.Series(values, name="value", dtype=float).rename_axis("parameter")
 
     @property
     def table(self) -> pd.DataFrame:
-        def status(label: str, name: str) -> str:
-            doubts = {"at its bound": self.at_bound, "not pinned down": self.unidentified}
-            words = [doubt for doubt, labels in doubts.items() if label in labels]
-            return ", ".join(["free", *words]) if name in self.free else "held"
-
-        rows = {label: (value, status(label, name)) for label, name, value in self._rows}
-        table = pd.DataFrame.from_dict(rows, "index", columns=["value", "status"])
-        return next(iter(self.models.values())).study.marked(table.rename_axis("parameter"))
+        """Each value, and whether it was free or held."""
+        status = dict.fromkeys(self._posed.free_places, "free")
+        for doubt, labels in {
+            "at its bound": self.at_bound,
+            "not pinned down": self.unidentified,
+        }.items():
+            status |= {label: f"{status[label]}, {doubt}" for label in labels}
+        table = self.values.to_frame()
+        return self._posed.marked(table.assign(status=[status.get(n, "held") for n in table.index]))
 
     @property
     def doubts(self) -> list[str]:
+        """Sentences on what to distrust."""
         doubts = [] if self.converged else ["The search did not converge: try more starts."]
         if self.loss == "nll" and math.isinf(self.score.nll):
             doubts.append("A held value makes an observed response impossible, so nll is infinite.")
@@ -124,82 +133,70 @@ class Fit(Result):
     def summary(self) -> list[str]:
         outcome = "converged" if self.converged else "stopped"
         lines = [
-            f"Fitted {counted(self.n_free, 'parameter')} by the {LOSS_NAMES[self.loss]} "
+            f"Fitted {counted(self.n_free, 'parameter')} by the {LOSSES[self.loss].words} "
             f"({self.loss}); the search {outcome}.",
             repr(self.score).splitlines()[0],
             *self.doubts,
         ]
         if self.loss == "nll":
             lines.append(f"AIC = {self.aic:.1f}, BIC = {self.bic:.1f}. {INDEPENDENCE}")
-        return lines + list(dict.fromkeys(model.study.provenance for model in self.models.values()))
+        return [*lines, self._posed.provenance]
 
 
 def fit(
-    model: Model | Mapping[str, Model],
+    model: Given,
     *,
     loss: str | None = None,
     free: Names | None = None,
-    shared: Names = (),
+    shared: Names | None = None,
     by: str | None = None,
-    starts: Starts = 8,
-    seed: int = 0,
+    starts: Starts | None = None,
+    seed: int | None = None,
     n_jobs: int | None = None,
     progress: Progress = True,
 ) -> Any:
     """The values that best match the responses, as a `Fit`.
 
-    `free` takes names or groups; the rest keep their values. The first start is the model's own
-    values and the others are random; `starts` may also list settings. A dict of models fits those
-    conditions jointly, with `shared` parameters equal in all. `by="participant"` fits each person
-    and gives a DataFrame.
+    model: a model, an earlier fit, or a dict of models to fit jointly as conditions.
+    loss: "max_abs", "mean_abs", "sse" or "nll". By default the study's own, or its most natural.
+    free: the parameters or groups to fit. The rest keep their values.
+    shared: the parameters or groups that are equal in all conditions.
+    by: "participant" fits each person, and gives a DataFrame.
+    starts: how many (8), of which the first is the model's own values; or a list of settings.
+    seed: for the random starts (0).
+    n_jobs: processes to use for many fits; -1 for all cores.
+    progress: False for no bar, or a function of the steps done and their total.
     """
-    given = model if isinstance(model, Mapping) and model else {"": model}
-    models = {name: as_model(one) for name, one in given.items()}
-    losses = {choose_loss(one.study, loss) for one in models.values()}
-    if len(losses) > 1:
-        raise InputError(f"The conditions differ in their loss ({listing(losses)}). Give loss=.")
-    loss = losses.pop()
-    if by is not None:
-        if by != "participant" or shared or "" not in models:
-            raise InputError('by can be "participant", for one model and with nothing shared.')
-        settings = {"loss": loss, "free": free, "starts": starts, "seed": seed, "progress": False}
-        return _fit_each(models[""], settings, n_jobs, progress)
-    space = Space(list(models.values()), free, shared)
-    objective = Objective(space, [one.study.observed for one in models.values()], loss)
+    problem = Problem.of(model, loss, free=free, shared=shared, starts=starts, seed=seed)
+    if by is None:
+        return solve(problem, progress)
+    if by != "participant" or problem.shared or "" not in problem.models:
+        raise InputError('by can be "participant", for one model and with nothing shared.')
+    return _fit_each(problem, n_jobs, progress)
+
+
+def solve(problem: Problem, progress: Progress = False) -> Fit:
+    objective, space = problem.objective, problem.space
+    points = starting_points(space, space.encode(space.held), problem.starts, problem.seed)
     with reporting(progress, "Fitting") as report:
-        found = search(
-            objective, starting_points(space, space.encode(space.held), starts, seed), report
-        )
-    return _as_fit(models, objective, found)
+        return Fit(problem, search(objective, points, report))
 
 
-def _as_fit(models: Mapping[str, Model], objective: Objective, found: Found) -> Fit:
-    values = objective.space.split(objective.space.decode(found.x))
-    fitted = {
-        name: model.at(own) for (name, model), own in zip(models.items(), values, strict=True)
-    }
-    return Fit(fitted, objective.loss, found.converged, objective, found.x)
-
-
-def _fit_each(
-    model: Model, settings: dict[str, Any], n_jobs: int | None, progress: Progress
-) -> pd.DataFrame:
-    study = model.study
+def _fit_each(problem: Problem, n_jobs: int | None, progress: Progress) -> pd.DataFrame:
+    study = problem.studies[0]
     if study.answers is None or not study.participants:
         raise StudyError("The responses name no participants. Give them a participant column.")
     people = study.answers.by_participant()
-    bare = model.against(study.changed(answers=None))
-    rows = run_all(
-        partial(_fit_one, bare, settings), list(people.values()), n_jobs, progress, "Fitting"
-    )
+    bare = replace(problem, asked_loss=problem.loss).with_studies([study.changed(answers=None)])
+    rows = run_all(partial(_fit_one, bare), list(people.values()), n_jobs, progress, "Fitting")
     return study.marked(pd.DataFrame(rows, pd.Index(people, name="participant")))
 
 
-def _fit_one(model: Model, settings: dict[str, Any], answers: Responses) -> dict[str, Any]:
+def _fit_one(problem: Problem, answers: Responses) -> dict[str, Any]:
     if np.isnan(answers.observed.values).all():
         return {"converged": False}
-    result = fit(model.against(model.study.changed(answers=answers)), **settings)
-    measures = [name for name in scoring.MEASURES if name != "nll" or answers.kind == "count"]
+    result = solve(problem.with_studies([problem.studies[0].changed(answers=answers)]))
+    measures = [name for name in scoring.MEASURES if name != "nll" or name in answers.kind.losses]
     return {
         **{name: result.model.values[name] for name in result.free},
         **{name: getattr(result.score, name) for name in measures},

@@ -1,17 +1,22 @@
 """A score over two parameters, with the others held."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
-from contextmodel.analysis.losses import choose_loss
+from contextmodel.analysis.problem import Given, Problem
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, reporting
-from contextmodel.models.model import Model, as_model
+from contextmodel.models.model import Model
+from contextmodel.models.parameters import Values
+from contextmodel.models.predicting import expected_responses
+from contextmodel.models.scoring import score
+from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
 
 
@@ -19,7 +24,7 @@ from contextmodel.studies.errors import InputError
 class Landscape(Result):
     """`table` has a row for each value of `y` and a column for each of `x`; NaN if undefined."""
 
-    model: Model
+    problem: Problem
     x: str
     y: str
     measure: str
@@ -27,7 +32,7 @@ class Landscape(Result):
 
     @property
     def summary(self) -> list[str]:
-        return [f"{self.measure} over {self.x} and {self.y}.", self.model.study.provenance]
+        return [f"{self.measure} over {self.x} and {self.y}.", self.problem.provenance]
 
 
 def separable(model: Model, x: str, y: str, held: Collection[str] = ()) -> bool:
@@ -42,7 +47,7 @@ def possible_axes(model: Model, held: Collection[str] = ()) -> Iterator[tuple[st
 
 
 def landscape(
-    model: Model,
+    model: Given,
     x: str,
     y: str,
     *,
@@ -51,27 +56,45 @@ def landscape(
     held: Names = (),
     progress: Progress = True,
 ) -> Landscape:
-    """`measure` is "r", "rmse" or a loss. Each parameter runs over its slider's range.
+    """A score over two parameters' ranges, with the others held.
 
-    As a share of 1 moves, the rest of its set rescales, but for those that are `held`.
+    model: a model, a fit, or a dict of models by condition, in each of which the two move.
+    x, y: the parameters across and up.
+    measure: "r", "rmse" or a loss.
+    steps: how many values of each.
+    held: shares of 1 that are not to rescale as another of their set moves.
+    progress: as `fit` takes it.
     """
-    model = as_model(model)
-    across, up = model.declaration[x], model.declaration[y]
-    held = model.declaration.expand(held)
-    if not separable(model, x, y, held):
+    problem = Problem.of(model, None if measure in ("r", "rmse") else measure)
+    first = problem.first
+    across, up = first.declaration[x], first.declaration[y]
+    held = first.declaration.expand(held)
+    if not separable(first, x, y, held):
         raise InputError(f"{x} and {y} cannot move separately. Choose two parameters that can.")
     if steps < 2:
         raise InputError("steps must be 2 or more.")
-    choose_loss(model.study, None if measure in ("r", "rmse") else measure)
-    xs, ys = (np.linspace(*p.span_with(model.values[p.name]), steps).tolist() for p in (across, up))
+    for study in problem.studies:
+        study.loss(problem.asked_loss)
+    xs, ys = (np.linspace(*p.span_with(first.values[p.name]), steps).tolist() for p in (across, up))
     heights = np.full((steps, steps), np.nan)
     with reporting(progress, "Landscape") as report:
-        for row, column in np.ndindex(steps, steps):
-            report(row * steps + column, steps**2)
-            try:
-                values = model.values.updated({x: xs[column], y: ys[row]}, held)
-            except InputError:
-                continue  # the shares would sum to more than 1
-            heights[row, column] = getattr(model.at(values).score(), measure)
+        for row, height in enumerate(ys):
+            report(row, steps)
+            heights[row] = _row(problem, [{x: one, y: height} for one in xs], held, measure)
     table = pd.DataFrame(heights, pd.Index(ys, name=y), pd.Index(xs, name=x))
-    return Landscape(model, x, y, measure, table)
+    return Landscape(problem, x, y, measure, table)
+
+
+def _row(problem: Problem, points: list[dict[str, float]], held: list[str], measure: str) -> Matrix:
+    models, settings = problem.models.values(), {}
+    for column, point in enumerate(points):
+        with suppress(InputError):  # the shares would sum to more than 1
+            settings[column] = [model.values.updated(point, held).vector for model in models]
+    predicted = [
+        expected_responses(model, Values(model.declaration, np.array(vectors)))
+        for model, vectors in zip(models, zip(*settings.values(), strict=True), strict=False)
+    ]
+    heights = np.full(len(points), np.nan)
+    for column, *each in zip(settings, *predicted, strict=True):
+        heights[column] = getattr(score(problem.studies, each), measure)
+    return heights

@@ -7,11 +7,11 @@ through each call together removes that cost. What does not converge here is lef
 import numpy as np
 from numpy.typing import NDArray
 
-from contextmodel.analysis.losses import CURVATURES, LOSSES
 from contextmodel.analysis.objective import Objective
+from contextmodel.models.slopes import slopes
 from contextmodel.studies.design import Matrix
 
-_MOST_STEPS, _TOLERANCE, _NUDGE, _LONGEST_STEP = 40, 1e-10, 1e-7, 2.0
+_MOST_STEPS, _TOLERANCE, _LONGEST_STEP = 40, 1e-10, 2.0
 
 
 def descend_together(
@@ -55,17 +55,13 @@ def descend_together(
 
 def _expand(objective: Objective, x: Matrix, targets: Matrix) -> tuple[Matrix, Matrix, Matrix]:
     """The loss at each point, with its gradient and its Gauss-Newton Hessian."""
-    size = x.shape[1]
-    nudges = np.where(x + _NUDGE > objective.space.high, -_NUDGE, _NUDGE)
-    points = x[:, None] + np.eye(size + 1, size, -1) * nudges[:, None]
-    predicted = objective.predict(points.reshape(-1, size)).reshape(len(x), size + 1, -1)
-    absent = np.isnan(targets)
-    if absent.any():
+    here, jacobian = slopes(objective.predict, x, objective.space.high)
+    if (absent := np.isnan(targets)).any():
         # A prediction of 1 for a target of 1 adds nothing to either loss.
-        predicted, targets = np.where(absent[:, None], 1.0, predicted), np.where(absent, 1, targets)
-    here = predicted[:, 0]
-    jacobian = (predicted[:, 1:] - here[:, None]) / nudges[..., None]
-    loss, slope = LOSSES[objective.loss](here, targets, 0.0)
-    weighted = jacobian * CURVATURES[objective.loss](here, targets)[:, None]
+        here, targets = np.where(absent, 1.0, here), np.where(absent, 1.0, targets)
+        jacobian = np.where(absent[:, None], 0.0, jacobian)
+    assert objective.loss.curvature
+    loss, slope = objective.loss.of(here, targets)
+    weighted = jacobian * objective.loss.curvature(here, targets)[:, None]
     parts = loss, (jacobian @ slope[..., None])[..., 0], weighted @ jacobian.transpose(0, 2, 1)
     return parts[0] / objective.unit, parts[1] / objective.unit, parts[2] / objective.unit

@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from contextmodel.analysis.losses import CURVATURES, LOSSES
 from contextmodel.analysis.space import Space
-from contextmodel.models import scoring
 from contextmodel.models.model import Model
 from contextmodel.models.parameters import Values
-from contextmodel.studies.design import Matrix
-from contextmodel.studies.responses import Observed
+from contextmodel.models.predicting import category_memberships
+from contextmodel.models.sealed import shortcut
+from contextmodel.models.slopes import slopes
+from contextmodel.studies.design import Matrix, row_sums
+from contextmodel.studies.losses import LOSSES
+from contextmodel.studies.response_kind import Observed
 
 # Gradients keep every item-exemplar-dimension gap; past this many, the memory is too dear.
 _MOST_GAPS = 60_000_000
@@ -18,62 +20,51 @@ _MOST_IN_LOCKSTEP = 750_000
 UNDEFINED_LOSS = 1e30
 
 
-class Condition:
+class ScoredCells:
     """One model against one set of responses, in the cells that the loss looks at."""
 
     def __init__(self, model: Model, observed: Observed, loss: str) -> None:
-        self.model, self.observed, study = model, observed, model.study
-        self.rated, self.units = observed.kind == "rating", observed.units
-        self._by_counts = loss == "nll"
+        self.model, self.observed, self._by_counts = model, observed, loss == "nll"
         self.cells = np.flatnonzero(
             self._measured(observed) if self._by_counts else observed.scored
         )
-        self.target = self.target_of(observed)
-        self._extended = self.rated and bool(study.conjunctions)
-        self.gaps = len(study.items) * study.design.exemplars.values.size
-        self.analytic = model.has_shortcut("differentiate") and self.gaps <= _MOST_GAPS
-        self.broadcasts = model.has_shortcut("broadcasts")
+        self.gaps = len(model.study.items) * model.study.design.exemplars.values.size
+        self.analytic = bool(shortcut(model, "differentiate")) and self.gaps <= _MOST_GAPS
         # Without exemplars such as A&B, a built-in model's memberships already sum to 1.
-        exclusive = study.design.labels.sum() == len(study.design.exemplars)
-        self._rescaled = self.rated or not (self.broadcasts and exclusive)
+        exclusive = shortcut(model, "broadcasts") and row_sums(model.study.design.labels).max() == 1
+        self._as_they_are = exclusive and observed.kind.rescales
 
-    def target_of(self, observed: Observed) -> Matrix:
-        """These or fewer responses, in this condition's cells."""
+    def target(self, observed: Observed) -> Matrix:
+        """These or fewer responses, in these cells."""
         return self._measured(observed).ravel()[self.cells]
 
     def _measured(self, observed: Observed) -> Matrix:
-        return (
-            observed.counts if self._by_counts and observed.counts is not None else observed.values
-        )
+        return observed.counts if self._by_counts else observed.values  # type: ignore[return-value]
 
-    def _expected(self, singles: Matrix) -> Matrix:
-        grid = self.model.conjunctions.extend(singles) if self._extended else singles
-        return scoring.expected(grid, self.observed) if self._rescaled else grid
+    def _extended(self, memberships: Matrix) -> Matrix:
+        wanted = self.observed.kind.of_conjunctions
+        return self.model._conjunctions.extend(memberships) if wanted else memberships
 
     def predict(self, values: Values) -> Matrix:
-        """For one setting, or for many if the model broadcasts."""
-        many = values.vector.shape[:-1]
-        singles = self.model.memberships(values) if many else self.model.singles(values)
-        expected = self._expected(singles.reshape(-1, singles.shape[-1]))
-        return expected.reshape(*many, -1)[..., self.cells]
+        """For one setting, or for many."""
+        extended = self._extended(category_memberships(self.model, values))
+        expected = extended if self._as_they_are else self.observed.kind.predict(extended)
+        return expected.reshape(*values.vector.shape[:-1], -1)[..., self.cells]
 
     def differentiate(self, values: Values) -> tuple[Matrix, Callable[[Matrix, Matrix], None]]:
         """The predictions, and a function that writes a gradient over them as one over values."""
-        singles, pullback = self.model.differentiate(values)
-        expected = self._expected(singles)
+        memberships, pullback = shortcut(self.model, "differentiate")(values)
+        extended, kind = self._extended(memberships), self.observed.kind
+        expected = extended if self._as_they_are else kind.predict(extended)
 
         def write_gradient(by_prediction: Matrix, gradient: Matrix) -> None:
             slope = np.zeros(expected.shape)
             slope.ravel()[self.cells] = by_prediction
-            if self.rated:
-                slope *= self.units[1] - self.units[0]
-            elif self._rescaled:
-                slope -= np.vecdot(slope, expected)[:, None]
-                slope /= singles.sum(axis=1, keepdims=True)
-            if self._extended:
-                slope = self.model.conjunctions.pull_back(singles, slope)
+            slope = slope if self._as_they_are else kind.pull_back(slope, extended, expected)
             places = values.declaration.places
-            for name, part in pullback(slope).items():
+            for name, part in pullback(
+                self.model._conjunctions.pull_back(memberships, slope)
+            ).items():
                 if name in places:
                     gradient[places[name]] = part
 
@@ -84,35 +75,34 @@ class Objective:
     """Called with a point, it gives the loss, divided by `unit`, and the gradient of that."""
 
     def __init__(self, space: Space, observed: Sequence[Observed], loss: str) -> None:
-        self.space, self.loss = space, loss
-        self.conditions = [
-            Condition(model, responses, loss)
-            for model, responses in zip(space.models, observed, strict=True)
+        self.space, self.observed, self.loss_name, self.loss = space, observed, loss, LOSSES[loss]
+        self._parts = [
+            ScoredCells(*pair, loss) for pair in zip(space.models, observed, strict=True)
         ]
-        self.target = np.concatenate([condition.target for condition in self.conditions])
-        self.analytic = all(condition.analytic for condition in self.conditions)
+        self.target = self.target_of(observed)
+        self.analytic = all(part.analytic for part in self._parts)
         # The optimiser's first step and tolerances then suit any scale and any number of responses.
-        self.width = max(c.units[1] - c.units[0] for c in self.conditions)
+        self.width = max(one.kind.units[1] - one.kind.units[0] for one in observed)
         self.unit = {"sse": self.width**2, "nll": self.target.sum()}.get(loss, self.width)
 
-    @property
-    def problems_at_once(self) -> int:
+    def target_of(self, observed: Sequence[Observed]) -> Matrix:
+        return np.concatenate(list(map(ScoredCells.target, self._parts, observed)))
+
+    def problems_at_once(self, starts: int = 1) -> int:
         """How many problems like this one gain from being solved in lockstep; 0 if none do."""
-        numbers = sum(c.gaps for c in self.conditions) * (len(self.space.low) + 1)
-        able = (
-            self.space.smooth
-            and self.loss in CURVATURES
-            and all(c.broadcasts for c in self.conditions)
-        )
-        small = len(self.space.low) and numbers <= _MOST_IN_LOCKSTEP // 16
-        return _MOST_IN_LOCKSTEP // numbers if able and small else 0
+        space = self.space
+        numbers = sum(part.gaps for part in self._parts) * (len(space.low) + 1)
+        able = all(shortcut(model, "broadcasts") for model in space.models)
+        small = len(space.low) and numbers <= _MOST_IN_LOCKSTEP // 16
+        suited = able and small and space.smooth and self.loss.curvature
+        return -(-(_MOST_IN_LOCKSTEP // numbers) // starts) if suited else 0
 
     def predict(self, x: Matrix) -> Matrix:
-        values = self.space.split(self.space.decode(x))
-        return np.concatenate(list(map(Condition.predict, self.conditions, values)), axis=-1)
+        values = self.space.values(x)
+        return np.concatenate(list(map(ScoredCells.predict, self._parts, values)), axis=-1)
 
     def exact(self, x: Matrix) -> float:
-        loss = LOSSES[self.loss](self.predict(x), self.target, 0.0)[0]
+        loss = self.loss.of(self.predict(x), self.target)[0]
         return loss / self.unit if np.isfinite(loss) else np.inf
 
     def __call__(self, x: Matrix, softness: float = 0.0) -> tuple[float, Matrix]:
@@ -120,27 +110,20 @@ class Objective:
             loss, gradient = self._analytic(x, softness * self.width)
             if np.isfinite(gradient.sum()):
                 return loss / self.unit, gradient / self.unit
-        predicted = self.predict(x)
-        loss, slope = LOSSES[self.loss](predicted, self.target, softness * self.width)
+        predicted, jacobian = slopes(self.predict, x, self.space.high)
+        loss, slope = self.loss.of(predicted, self.target, softness * self.width)
         if not np.isfinite(loss):
             return UNDEFINED_LOSS, np.zeros(len(x))
-        gradient = np.nan_to_num(self.jacobian(self.predict, x, predicted) @ slope)
-        return loss / self.unit, gradient / self.unit
+        return loss / self.unit, np.nan_to_num(jacobian @ slope) / self.unit
 
     def _analytic(self, x: Matrix, softness: float) -> tuple[float, Matrix]:
         space = self.space
         vector = space.decode(x)
-        parts = list(map(Condition.differentiate, self.conditions, space.split(vector)))
+        parts = list(map(ScoredCells.differentiate, self._parts, space.split(vector)))
         predicted = np.concatenate([part[0] for part in parts])
-        loss, slope = LOSSES[self.loss](predicted, self.target, softness)
+        loss, slope = self.loss.of(predicted, self.target, softness)
         gradient, start = np.zeros(len(vector)), 0
         for (own, write_gradient), part in zip(parts, space.slices, strict=True):
             write_gradient(slope[start : start + len(own)], gradient[part])
             start += len(own)
         return loss, space.pull_back(x, vector, gradient)
-
-    def jacobian(self, function: Callable[[Matrix], Matrix], x: Matrix, here: Matrix) -> Matrix:
-        """Coordinates by outputs, by finite differences that stay inside the bounds."""
-        steps = 1e-8 * np.maximum(np.abs(x), 1)
-        steps = np.where(x + steps > self.space.high, -steps, steps)
-        return np.array([function(x + nudge) - here for nudge in np.diag(steps)]) / steps[:, None]

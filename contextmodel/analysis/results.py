@@ -12,6 +12,7 @@ class Result:
 
     @property
     def summary(self) -> list[str]:
+        """The sentences that say how to read the table."""
         raise NotImplementedError
 
     def __repr__(self) -> str:

@@ -1,24 +1,25 @@
-"""Find the least loss, from several starts, with scipy's optimisers."""
+"""Find the least loss, from several starts, with scipy's optimisers.
 
-from collections.abc import Mapping, Sequence
+scipy is imported only once it is needed, so that visitors who never fit do not pay for it.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
-from scipy.optimize import Bounds, differential_evolution, minimize
 
 from contextmodel.analysis.lockstep import descend_together
-from contextmodel.analysis.losses import CURVATURES
 from contextmodel.analysis.objective import UNDEFINED_LOSS, Objective
+from contextmodel.analysis.problem import Starts
 from contextmodel.analysis.space import Space
 from contextmodel.analysis.tasks import Report
 from contextmodel.models.one_thread import ONE_THREAD
 from contextmodel.models.scoring import UNDEFINED
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
-from contextmodel.studies.responses import Observed
-
-Starts = int | Sequence[Mapping[str, float]]
+from contextmodel.studies.response_kind import Observed
 
 # A loss with corners is minimised with them rounded, less and less. Half of the starts skip the
 # roundest stage, which draws them all into one basin. Only the best few get the fine stages.
@@ -52,7 +53,11 @@ def starting_points(space: Space, first: Matrix, starts: Starts, seed: int) -> l
 
 def search(objective: Objective, starts: Sequence[Matrix], report: Report | None = None) -> Found:
     """The best point that descents from these starts reach."""
-    total, smooth = len(starts), objective.loss in CURVATURES
+    import_module("scipy.optimize")  # before ONE_THREAD, which must find its BLAS
+    # Until it has seen one large block freed, glibc gives each step's arrays back to the system,
+    # and fetching them again triples the time of a large fit.
+    np.empty(2_000_000)
+    total, smooth = len(starts), objective.loss.curvature is not None
 
     def descend(x: Matrix, stages: Sequence[float], done: int) -> Found:
         # Reporting at every step lets a long descent be cancelled.
@@ -61,7 +66,7 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report | None
     with ONE_THREAD, np.errstate(all="ignore"):
         if not objective.space.smooth:
             return _search_everywhere(objective, starts, report)
-        if objective.problems_at_once and total > 1:
+        if objective.problems_at_once() and total > 1:
             targets = np.tile(objective.target, (total, 1))
             x, loss, converged = descend_together(objective, np.array(starts), targets)
             starts = list(x[~converged | (np.arange(total) == loss.argmin())])
@@ -79,6 +84,8 @@ def _search_everywhere(
     objective: Objective, starts: Sequence[Matrix], report: Report | None
 ) -> Found:
     """Where predictions jump, the ground is level between the jumps and slopes lead nowhere."""
+    from scipy.optimize import Bounds, differential_evolution
+
     space, random = objective.space, np.random.default_rng(0)
     points = np.array([*starts, *(space.draw(random) for _ in range(20 * len(space.low)))])
     reach = 2 * np.ptp(points, axis=0)
@@ -109,16 +116,16 @@ def _search_everywhere(
 
 
 def search_each(
-    objective: Objective, parts: Sequence[Observed], starts: Sequence[Matrix]
+    objective: Objective, parts: Sequence[Sequence[Observed]], starts: Sequence[Matrix]
 ) -> list[Matrix]:
     """The best point for each of several resamples or subsets of the objective's responses."""
 
-    def alone(part: Observed, points: Sequence[Matrix]) -> Matrix:
-        return search(Objective(objective.space, [part], objective.loss), points).x
+    def alone(part: Sequence[Observed], points: Sequence[Matrix]) -> Matrix:
+        return search(Objective(objective.space, part, objective.loss_name), points).x
 
-    if not objective.problems_at_once:
+    if not objective.problems_at_once():
         return [alone(part, starts) for part in parts]
-    targets = np.repeat([objective.conditions[0].target_of(part) for part in parts], len(starts), 0)
+    targets = np.repeat([objective.target_of(part) for part in parts], len(starts), 0)
     with ONE_THREAD, np.errstate(all="ignore"):
         outcome = descend_together(objective, np.tile(starts, (len(parts), 1)), targets)
     x, loss, converged = (one.reshape(len(parts), len(starts), *one.shape[1:]) for one in outcome)
@@ -129,6 +136,8 @@ def search_each(
 
 
 def _descend(objective: Objective, x: Matrix, stages: Sequence[float], on_step: Any) -> Found:
+    from scipy.optimize import Bounds, minimize
+
     low, high, converged = objective.space.low, objective.space.high, True
     for softness in stages if len(x) else ():
         result = minimize(

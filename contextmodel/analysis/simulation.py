@@ -7,50 +7,68 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from contextmodel.analysis.fitting import fit
+from contextmodel.analysis.fitting import solve
+from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
-from contextmodel.analysis.space import Names, Space
+from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, run_all, task_random
-from contextmodel.models.model import Model, as_model
+from contextmodel.models.predicting import all_memberships, category_memberships
 from contextmodel.models.scoring import UNDEFINED
+from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.responses import Responses
 from contextmodel.studies.study import Study
 
 
 def simulate(
-    model: Model, *, participants: int = 20, trials: int = 1, noise: float = 0.1, seed: int = 0
-) -> Study:
+    model: Given, *, participants: int = 20, trials: int = 1, noise: float = 0.1, seed: int = 0
+) -> Any:
     """The model's study with simulated responses, marked as such, in the cells that it asks about.
 
-    On a rating scale, a rating is the prediction plus normal noise with an SD of `noise` times the
-    scale's width, clipped to the scale. Otherwise each participant makes `trials` choices per item.
+    model: a model or a fit. A dict of them by condition gives a dict of studies.
+    participants: how many people.
+    trials: how often each answers each item.
+    noise: for ratings, the SD of the normal noise that is added, as a share of the scale. A rating
+        is then clipped to the scale.
+    seed: for the random numbers.
     """
-    model = as_model(model)
-    if participants < 1 or trials < 1 or noise < 0:
-        raise InputError("participants and trials must be 1 or more, and noise 0 or more.")
-    study, random = model.study, np.random.default_rng(seed)
-    grid = model.grid()
-    if np.isnan(grid).any():
-        raise InputError(f"There is nothing to simulate from: {UNDEFINED}.")
-    if study.rated:
-        low, high = study.units
-        noisy = random.normal(grid, noise, (trials, participants, *grid.shape))
-        kind, values = "rating", np.clip(low + noisy * (high - low), low, high).mean(axis=0)
-    else:
-        singles = grid[:, : len(study.categories)]
-        shares = singles / singles.sum(axis=1, keepdims=True)
-        kind, values = "count", random.multinomial(trials, shares, (participants, len(shares)))
-    flat = values.reshape(participants, -1)
-    asked = ~np.isnan(study.observed.values).ravel() if study.answers else True
-    who, cell = np.nonzero(((flat != 0) | (kind == "rating")) & asked)
-    names = tuple(f"simulated-{number}" for number in range(1, participants + 1))
-    answers = Responses(
-        kind, values.shape[1:], study.units, names, who, cell, flat[who, cell].astype(float)
-    )
-    origin = f"{type(model).__name__} with seed {seed}"
-    about = replace(study.about, simulated=True, responses_source=origin)
-    return study.changed(answers=answers, about=about, notes=())
+    problem = Problem.of(model)
+    studies = simulated(problem, Experiment(participants, trials, noise), seed)
+    return studies[0] if "" in problem.models else dict(zip(problem.models, studies, strict=True))
+
+
+@dataclass(frozen=True)
+class Experiment:
+    participants: int
+    trials: int
+    noise: float
+
+    def __post_init__(self) -> None:
+        if self.participants < 1 or self.trials < 1 or self.noise < 0:
+            raise InputError("participants and trials must be 1 or more, and noise 0 or more.")
+
+
+def simulated(problem: Problem, size: Experiment, seed: int) -> list[Study]:
+    random, studies = np.random.default_rng(seed), []
+    names = tuple(f"simulated-{number}" for number in range(1, size.participants + 1))
+    for model in problem.models.values():
+        study = model.study
+        memberships = (all_memberships if study.kind.of_conjunctions else category_memberships)(
+            model
+        )
+        if np.isnan(predicted := study.kind.predict(memberships)).any():
+            raise InputError(f"There is nothing to simulate from: {UNDEFINED}.")
+        kind, values = study.kind.simulate(
+            predicted, size.participants, size.trials, size.noise, random
+        )
+        flat = values.reshape(size.participants, -1).astype(float)
+        asked = ~np.isnan(study.observed.values).ravel() if study.answers else True
+        who, cell = np.nonzero(((flat != 0) | (not kind.summed)) & asked)
+        answers = Responses(kind, values.shape[1:], names, who, cell, flat[who, cell])
+        origin = f"{type(model).__name__} with seed {seed}"
+        about = replace(study.about, simulated=True, responses_source=origin)
+        studies.append(study.changed(answers=answers, about=about, notes=()))
+    return studies
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -62,6 +80,7 @@ class Recovery(Result):
 
     @property
     def table(self) -> pd.DataFrame:
+        """For each parameter: how fitted and true values correlate, and how far they differ."""
         gaps = self.fitted - self.true
         columns = {
             "r": self.fitted.corrwith(self.true),
@@ -76,7 +95,7 @@ class Recovery(Result):
 
 
 def recover(
-    model: Model,
+    model: Given,
     *,
     runs: int = 50,
     participants: int = 20,
@@ -84,29 +103,29 @@ def recover(
     noise: float = 0.1,
     loss: str | None = None,
     free: Names | None = None,
-    starts: int = 8,
-    seed: int = 0,
+    shared: Names | None = None,
+    starts: Starts | None = None,
+    seed: int | None = None,
     n_jobs: int | None = None,
     progress: Progress = True,
 ) -> Recovery:
-    """Draw random values of the free parameters, simulate an experiment, and fit it, many times."""
-    model = as_model(model)
-    space = Space([model], free)
-    if runs < 2 or not space.freedom:
+    """Draw random values of the free parameters, simulate an experiment, and fit it, many times.
+
+    runs: how many experiments.
+    participants, trials, noise: the size of each, as `simulate` takes it.
+    model, loss, free, shared, starts, seed, n_jobs, progress: as `fit` takes them.
+    """
+    problem = Problem.of(model, loss, free=free, shared=shared, starts=starts, seed=seed)
+    if runs < 2 or not problem.space.freedom:
         raise InputError("Recovery needs 2 runs or more, and a free parameter.")
-    experiment = {"participants": participants, "trials": trials, "noise": noise}
-    fitting = {"loss": loss, "free": free, "starts": starts, "progress": False}
-    work = partial(_recover_once, space, experiment, fitting, seed)
+    work = partial(_recover_once, problem, Experiment(participants, trials, noise))
     pairs = np.array(run_all(work, range(runs), n_jobs, progress, "Recovering"))
-    names = model.declaration.names
-    true, fitted = (pd.DataFrame(pairs[:, side], columns=names)[space.free[0]] for side in (0, 1))
-    return Recovery(true, fitted)
+    places = problem.free_places.items()
+    return Recovery(*(pd.DataFrame({n: pairs[:, side, at] for n, at in places}) for side in (0, 1)))
 
 
-def _recover_once(
-    space: Space, experiment: dict[str, Any], fitting: dict[str, Any], seed: int, run: int
-) -> tuple[Any, Any]:
-    random, model = task_random(seed, run), space.models[0]
-    truth = space.split(space.decode(space.draw(random)))[0]
-    study = simulate(model.at(truth), seed=int(random.integers(2**32)), **experiment)
-    return truth.vector, fit(model.against(study), seed=seed, **fitting).model.values.vector
+def _recover_once(problem: Problem, size: Experiment, run: int) -> tuple[Matrix, Matrix]:
+    random = task_random(problem.seed, run)
+    truth = problem.with_point(problem.space.draw(random))
+    studies = simulated(truth, size, int(random.integers(2**32)))
+    return truth.vector, solve(problem.with_studies(studies)).problem.vector

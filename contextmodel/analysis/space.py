@@ -22,10 +22,6 @@ def free_names(model: Model, free: Names | None) -> list[str]:
     return [name for name in named if not declaration[name].inert]
 
 
-def held_names(model: Model, free: Sequence[str]) -> list[str]:
-    return [p.name for p in model.declaration if p.name not in free and not p.inert]
-
-
 def _coordinates(model: Model, names: list[str]) -> Iterator[tuple[Coordinates, list[str]]]:
     """Coordinates for these free parameters, each with the names of the values that it sets."""
     declaration, left = model.declaration, dict.fromkeys(names)
@@ -57,25 +53,18 @@ class Space:
 
     def __init__(self, models: Sequence[Model], free: Names | None, shared: Names = ()) -> None:
         self.models = models
-        self.free = [free_names(model, free) for model in models]
+        self._free = [free_names(model, free) for model in models]
         self.held = np.concatenate([model.values.vector for model in models])
         ends = np.cumsum([len(model.declaration.names) for model in models]).tolist()
         self.slices = [slice(*pair) for pair in zip([0, *ends], ends, strict=False)]
         common = self._common(shared)
         blocks = [(c, names, range(len(models))) for c, names in _coordinates(models[0], common)]
-        for number, (model, names) in enumerate(zip(models, self.free, strict=True)):
+        for number, (model, names) in enumerate(zip(models, self._free, strict=True)):
             own = [name for name in names if name not in common]
             blocks += [
                 (c, names, range(number, number + 1)) for c, names in _coordinates(model, own)
             ]
 
-        # A share that is freed alone moves the rest of its set too.
-        self.free = [
-            model.declaration.expand(
-                [n for _, names, users in blocks if user in users for n in names]
-            )
-            for user, model in enumerate(models)
-        ]
         self._blocks: list[tuple[Coordinates, slice, NDArray[np.intp]]] = []
         start = 0
         for block, names, users in blocks:
@@ -87,11 +76,11 @@ class Space:
             start += len(block.low)
         self.low = np.concatenate([[], *(block.low for block, _, _ in blocks)])
         self.high = np.concatenate([[], *(block.high for block, _, _ in blocks)])
-        self.smooth = all(
-            model.declaration[name].smooth
-            for model, names in zip(models, self.free, strict=True)
-            for name in names
-        )
+        # A share that is freed alone moves the rest of its set too, so it is found from the blocks.
+        declared = [parameter for model in models for parameter in model.declaration]
+        moving = sorted(place for *_, places in self._blocks for place in places.ravel().tolist())
+        self.free_parameters = [(place, declared[place]) for place in moving]
+        self.smooth = all(parameter.smooth for _, parameter in self.free_parameters)
         self.freedom = sum(block.freedom for block, _, _ in blocks)
 
     def _common(self, shared: Names) -> list[str]:
@@ -103,7 +92,7 @@ class Space:
                 raise InputError(
                     f"To share {listing(names)}, every condition must have just those."
                 )
-        common = [name for name in names if any(name in free for free in self.free)]
+        common = [name for name in names if any(name in free for free in self._free)]
         for one in sets:
             live = {name for name in first.expand(one) if not first[name].inert}
             if live and not live & set(common):
@@ -137,6 +126,9 @@ class Space:
             Values(model.declaration, vector[..., part])
             for model, part in zip(self.models, self.slices, strict=True)
         ]
+
+    def values(self, x: Matrix) -> list[Values]:
+        return self.split(self.decode(x))
 
     def defaults(self) -> Matrix:
         """The declared starting values, which owe nothing to any responses."""

@@ -1,6 +1,6 @@
 """Tipping points: the values at which one parameter changes an item's designation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from contextmodel.analysis.problem import Given, Problem
 from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.models.designation import leaders, spell_leaders
-from contextmodel.models.model import Model, as_model
+from contextmodel.models.model import Model
+from contextmodel.models.predicting import category_memberships, on_one_item
+from contextmodel.models.sealed import shortcut
 from contextmodel.studies.design import Matrix
 
 Leaders = NDArray[np.bool_]
@@ -23,29 +26,43 @@ _GRID = np.unique([0, *np.geomspace(1e-6, 1e-2, 13), *np.linspace(0, 1, 201), 1 
 
 
 def tipping_points(
-    model: Model, parameters: Names | None = None, *, held: Names = (), progress: Progress = True
+    model: Given, parameters: Names | None = None, *, held: Names = (), progress: Progress = True
 ) -> pd.DataFrame:
     """Every value inside a parameter's range with a different designation on each side.
 
-    The other parameters keep their values, but for the rest of a sum-to-1 set, which rescales
-    unless it is `held`. The context models are solved exactly. Other models are searched in 200
-    steps over the slider's range, so two turns within one step can be missed.
+    The context models are solved exactly. Other models are searched in 200 steps over the slider's
+    range, so two turns within one step can be missed.
+
+    model: a model, a fit, or a dict of models by condition.
+    parameters: those to move, one at a time, by name or by group. By default all.
+    held: shares of 1 that are not to rescale as another of their set moves.
+    progress: as `fit` takes it.
     """
-    model = as_model(model)
-    study, declaration = model.study, model.declaration
-    names = declaration.names if parameters is None else declaration.expand(parameters)
-    held = declaration.expand(held)
-    find = _exact if model.has_shortcut("summed_similarity_ends") else partial(_searched, held=held)
+    problem = Problem.of(model)
+    moves = [
+        (condition, one, name)
+        for condition, one in problem.models.items()
+        for name in one.declaration.expand(
+            one.declaration.names if parameters is None else parameters
+        )
+    ]
     rows = []
     with reporting(progress, "Tipping points") as report:
-        for done, name in enumerate(names):
-            report(done, len(names))
-            moves = not declaration[name].inert and declaration.can_move([name], held)
-            turns = find(model, name) if moves else []
+        for done, (condition, one, name) in enumerate(moves):
+            report(done, len(moves))
+            turns = _turns(one, name, one.declaration.expand(held))
             for value, row, *sides in sorted(turns, key=lambda turn: (round(turn[0], 10), turn[1])):
-                below, above = (spell_leaders(side, study.categories) for side in sides)
-                rows.append((name, value, study.items[row], below, above))
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"value": float})
+                below, above = (spell_leaders(side, one.study.categories) for side in sides)
+                rows.append((name, value, one.study.items[row], below, above, condition))
+    table = pd.DataFrame(rows, columns=[*COLUMNS, "condition"]).astype({"value": float})
+    return table[COLUMNS] if "" in problem.models else table
+
+
+def _turns(model: Model, name: str, held: list[str]) -> Iterable[Turn]:
+    if model.declaration[name].inert or not model.declaration.can_move([name], held):
+        return []
+    ends = shortcut(model, "_evidence_at_ends")
+    return _exact(*ends(name)) if ends else _searched(model, name, held)
 
 
 def in_words(point: Any) -> str:
@@ -65,9 +82,8 @@ def _changes(leading: Leaders) -> Iterator[tuple[int, Leaders, Leaders]]:
             current = leading[point]
 
 
-def _exact(model: Any, name: str) -> Iterator[Turn]:
+def _exact(starts: Matrix, ends: Matrix) -> Iterator[Turn]:
     """Each category's summed similarity is a line in this parameter: follow the top one."""
-    starts, ends = model.summed_similarity_ends(name)
     with np.errstate(divide="ignore", invalid="ignore"):
         top = [sums >= sums.max(axis=1, keepdims=True) for sums in (starts, ends)]
         for row in np.flatnonzero(~(top[0] & top[1]).any(axis=1)).tolist():
@@ -82,16 +98,16 @@ def _exact(model: Any, name: str) -> Iterator[Turn]:
 
 
 def _searched(model: Model, name: str, held: list[str]) -> Iterator[Turn]:
-    def singles(of: Model, value: float) -> Matrix:
-        return of.singles(model.values.updated({name: value}, held))
+    def memberships(of: Model, value: float) -> Matrix:
+        return category_memberships(of, model.values.updated({name: value}, held))
 
     low, high = model.declaration[name].span_with(model.values[name])
     high = min(high, model.values.most(name, held))
     grid = np.minimum(low + _GRID * (high - low), high)
-    leading = np.array([leaders(singles(model, value)) for value in grid])
+    leading = np.array([leaders(memberships(model, value)) for value in grid])
     for row in np.flatnonzero((leading != leading[0]).any(axis=(0, 2))).tolist():
         for point, below, above in _changes(leading[:, row]):
-            alone, start = partial(singles, model.alone(row)), grid[point - 1]
+            alone, start = partial(memberships, on_one_item(model, row)), grid[point - 1]
             # A third category may lead briefly between the two.
             for _ in model.study.categories:
                 start = _end_of_lead(alone, below, start, grid[point])
@@ -105,13 +121,13 @@ def _searched(model: Model, name: str, held: list[str]) -> Iterator[Turn]:
 
 
 def _end_of_lead(
-    singles_at: Callable[[float], Matrix], leader: Leaders, low: float, high: float
+    memberships_at: Callable[[float], Matrix], leader: Leaders, low: float, high: float
 ) -> float:
     """False position, in its Illinois form. scipy's root finders would cost a visitor 46 MiB."""
 
     def lead(value: float) -> float:
-        singles = singles_at(value)[0]
-        return singles[leader].max() - singles[~leader].max()
+        memberships = memberships_at(value)[0]
+        return memberships[leader].max() - memberships[~leader].max()
 
     old, new, tolerance = (low, lead(low)), (high, lead(high)), 1e-9 * (high - low)
     if not old[1] > 0 > new[1]:

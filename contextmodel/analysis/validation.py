@@ -7,18 +7,17 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from contextmodel.analysis.fitting import Fit, fit
-from contextmodel.analysis.losses import choose_loss
-from contextmodel.analysis.objective import Objective
+from contextmodel.analysis.fitting import Fit, solve
+from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.search import search_each, starting_points
-from contextmodel.analysis.space import Names, Space, held_names
+from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, run_batches
 from contextmodel.models import scoring
-from contextmodel.models.model import Model, as_model
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import StudyError
-from contextmodel.studies.responses import Observed
+from contextmodel.studies.response_kind import Cells, Observed
+from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
 
 
@@ -27,127 +26,121 @@ class Validation(Result):
     """How well a model predicts items that it was not fitted to."""
 
     fit: Fit  # to all items
-    predicted: Matrix  # each item's row, from a fit to the others
-    baseline: Matrix  # the same from a constant prediction
-
-    @property
-    def model(self) -> Model:
-        return self.fit.model
+    predicted: list[Matrix]  # for each condition: each item's row, from a fit to the others
+    baseline: list[Matrix]  # the same from a constant prediction
 
     @property
     def measure(self) -> str:
-        """The error by which predictions are judged."""
-        return "rmse" if self.model.study.observed.counts is None else "nll"
-
-    def _score(self, predicted: Matrix) -> scoring.Score:
-        study = self.model.study
-        return scoring.score([(predicted, study.observed)], study.simulated)
+        """The error by which predictions are judged: "nll" for counts, and otherwise "rmse"."""
+        measures = {study.kind.measure for study in self.fit.problem.studies}
+        return measures.pop() if len(measures) == 1 else "rmse"
 
     @property
     def in_sample(self) -> scoring.Score:
+        """The score of the fit to all items."""
         return self.fit.score
 
     @cached_property
     def held_out(self) -> scoring.Score:
-        return self._score(self.predicted)
+        """The score of each item's prediction from the others."""
+        return scoring.score(self.fit.problem.studies, self.predicted)
 
     @cached_property
     def constant(self) -> scoring.Score:
-        return self._score(self.baseline)
+        """The same score for a prediction that ignores the item."""
+        return scoring.score(self.fit.problem.studies, self.baseline)
 
     @property
     def held(self) -> list[str]:
         """Locked values, which were not validated: they may have been tuned to these items."""
-        return held_names(self.model, self.fit.free)
+        declared = (p for model in self.fit.problem.models.values() for p in model.declaration)
+        free = self.fit.free
+        return list(dict.fromkeys(p.name for p in declared if p.name not in free and not p.inert))
 
     @property
     def predictions(self) -> pd.DataFrame:
-        study = self.model.study
-        columns = study.columns[: self.predicted.shape[1]]
-        return pd.DataFrame(self.predicted, pd.Index(study.items, name="item"), columns)
-
-    def item_errors(self, predicted: Matrix) -> Matrix:
-        """Each answered item's part in the pooled error: its `nll`, or its summed squares."""
-        observed = self.model.study.observed
-        if self.measure == "nll":
-            errors = scoring.item_nll(predicted, observed)
-        else:
-            errors = (np.where(observed.scored, predicted - observed.values, 0) ** 2).sum(axis=1)
-        return errors[observed.scored.any(axis=1)]
+        """Each item's held-out prediction, in the responses' terms."""
+        tables = [
+            pd.DataFrame(rows, pd.Index(study.items, name="item"), study.columns[: rows.shape[1]])
+            for study, rows in zip(self.fit.problem.studies, self.predicted, strict=True)
+        ]
+        return self.fit.problem.stacked(tables)
 
     @property
     def table(self) -> pd.DataFrame:
+        """The errors on fitted items, on held-out ones, and of a constant."""
         scores = {"in sample": self.in_sample, "held out": self.held_out, "constant": self.constant}
         measures = list(dict.fromkeys([self.measure, "rmse", "mean_abs", "max_abs"]))
         rows = [[getattr(score, name) for name in measures] for score in scores.values()]
         table = pd.DataFrame(rows, pd.Index(scores, name="prediction"), measures)
-        return self.model.study.marked(table)
+        return self.fit.problem.marked(table)
 
     @property
     def summary(self) -> list[str]:
         inside, outside, constant = self.table[self.measure]
         verdict = "beats" if outside < constant else "does not beat"
-        lines = [
+        return [
             f"On items left out of the fit, {self.measure} is {outside:.3g}, against {inside:.3g} "
-            f"on fitted items. That {verdict} a constant prediction ({constant:.3g})."
+            f"on fitted items. That {verdict} a constant prediction ({constant:.3g}).",
+            f"Locked values were not validated: {listing(self.held)}." if self.held else "",
+            self.fit.problem.provenance,
         ]
-        if self.held:
-            lines.append(f"Locked values were not validated: {listing(self.held)}.")
-        return [*lines, self.model.study.provenance]
 
 
 def cross_validate(
-    model: Model,
+    model: Given,
     *,
     loss: str | None = None,
     free: Names | None = None,
-    starts: int = 8,
-    seed: int = 0,
+    shared: Names | None = None,
+    starts: Starts | None = None,
+    seed: int | None = None,
     n_jobs: int | None = None,
     progress: Progress = True,
 ) -> Validation:
-    """Predict each item from a fit to the others.
+    """Predict each item from a fit to the others. It is left out of every condition at once.
 
     The fits start from the declared defaults, not the model's values, which may know the answer.
+
+    model, loss, free, shared, starts, seed, n_jobs, progress: as `fit` takes them.
     """
-    model = as_model(model)
-    observed, loss = model.study.observed, choose_loss(model.study, loss)
-    items = np.flatnonzero(observed.scored.any(axis=1))
-    if len(items) < 2:
+    problem = Problem.of(model, loss, free=free, shared=shared, starts=starts, seed=seed)
+    answered = [
+        np.compress(s.observed.scored.any(axis=1), s.items).tolist() for s in problem.studies
+    ]
+    if min(map(len, answered)) < 2:
         raise StudyError("Cross-validation needs responses to two items or more.")
-    bare = model.against(model.study.changed(answers=None))
-    space = Space([bare], free)
-    points = starting_points(space, space.defaults(), starts, seed)
-    objective = Objective(space, [observed], loss)
+    items = list(dict.fromkeys(item for some in answered for item in some))
+    points = starting_points(problem.space, problem.space.defaults(), problem.starts, problem.seed)
     work, at_once = (
-        partial(_predict_left_out, objective, points),
-        -(-objective.problems_at_once // len(points)),
+        partial(_predict, problem, points),
+        problem.objective.problems_at_once(len(points)),
     )
-    predicted, baseline = np.full((2, *observed.values.shape), np.nan)
-    predicted[items] = run_batches(
-        work, items.tolist(), at_once, n_jobs, progress, "Cross-validating"
-    )
-    baseline[items] = [_constant(observed.without(item)) for item in items.tolist()]
-    whole = fit(model, loss=loss, free=free, starts=starts, seed=seed, progress=False)
-    return Validation(whole, predicted, baseline)
+    folds = run_batches(work, items, at_once, n_jobs, progress, "Cross-validating")
+    predicted, baseline = [], []
+    for number, study in enumerate(problem.studies):
+        rows, constants = np.full((2, *study.observed.values.shape), np.nan)
+        for item, fold in zip(items, folds, strict=True):
+            rows[_is(item, study)] = fold[number]
+            constants[_is(item, study)] = study.kind.constant(_without(item, study))[0]
+        predicted.append(rows)
+        baseline.append(constants)
+    return Validation(solve(problem), predicted, baseline)
 
 
-def _predict_left_out(
-    objective: Objective, starts: list[Matrix], items: Sequence[int]
-) -> list[Matrix]:
-    space, observed = objective.space, objective.conditions[0].observed
-    found = search_each(objective, [observed.without(item) for item in items], starts)
-    grids = (space.models[0].grid(space.split(space.decode(x))[0]) for x in found)
-    return [scoring.expected(grid, observed)[item] for grid, item in zip(grids, items, strict=True)]
+def _is(item: str, study: Study) -> Cells:
+    return np.array([name == item for name in study.items])
 
 
-def _constant(observed: Observed) -> Matrix:
-    """The mean rating; or each category's share of the choices."""
-    if observed.kind == "rating":
-        return np.full(observed.values.shape[1], np.nanmean(observed.values))
-    if observed.counts is None:
-        return np.nanmean(observed.values, axis=0)
-    # Half a response for a category never chosen keeps the likelihood finite.
-    totals = observed.counts.sum(axis=0)
-    totals = np.where(totals > 0, totals, 0.5)
-    return totals / totals.sum()
+def _without(item: str, study: Study) -> Observed:
+    return study.observed.without(_is(item, study))
+
+
+def _predict(problem: Problem, starts: list[Matrix], items: Sequence[str]) -> list[list[Matrix]]:
+    """For each item, its row in each condition that has it."""
+    others = [[_without(item, study) for study in problem.studies] for item in items]
+    folds = []
+    for item, x in zip(items, search_each(problem.objective, others, starts), strict=True):
+        pairs = zip(problem.with_point(x).predictions(), problem.studies, strict=True)
+        folds.append([rows[_is(item, study)] for rows, study in pairs])
+    return folds

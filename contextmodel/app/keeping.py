@@ -16,8 +16,8 @@ from contextmodel.app.offered import OfferedStudies
 from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.setting import Setting
 from contextmodel.app.state import Step, Work
-from contextmodel.models.files import build_known, describe_model
 from contextmodel.models.model import Model
+from contextmodel.models.saving import build_known, describe_model
 from contextmodel.reading.account import Account
 from contextmodel.reading.load import open_study
 from contextmodel.reading.sources import File

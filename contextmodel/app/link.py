@@ -5,7 +5,8 @@ from urllib.parse import parse_qs, urlencode
 
 from contextmodel.app.offered import OfferedStudies
 from contextmodel.app.setting import Setting
-from contextmodel.models.files import build_model, describe_model
+from contextmodel.models.catalogue import KINDS, option_defaults
+from contextmodel.models.saving import build_model, describe_model
 
 # These belong to the server or the page, and say nothing about the model.
 _NOT_OURS = ("token", "theme", "tab")
@@ -33,15 +34,12 @@ def from_query(query: str, offered: OfferedStudies) -> tuple[str, Setting] | Non
     marks = {name: lists.pop(name, []) for name in setting.marks}
     fields = {name: values[-1] for name, values in lists.items()}
     kind, loss = fields.pop("model", ""), fields.pop("loss", None)
-    params = {name: float(text) for name, text in fields.items() if _is_parameter(name)}
+    takes = option_defaults(KINDS[kind]) if kind in KINDS else {}
+    params = {name: float(text) for name, text in fields.items() if name not in takes}
     options = {name: _option(text) for name, text in fields.items() if name not in params}
     model = build_model(setting.study, {"kind": kind, **options, "params": params})
     linked = replace(setting, choice=kind, models={kind: model}, loss=loss)
     return source, linked.with_marks(marks)
-
-
-def _is_parameter(name: str) -> bool:
-    return "[" in name or name in ("c", "gamma")
 
 
 def _option(text: str) -> bool | float | str:

@@ -1,8 +1,9 @@
 """The studies that an app starts with: the bundled ones, and one that it was given."""
 
 from contextmodel.app.setting import Setting
-from contextmodel.models.files import Rival, Rivals, load_model, rival_names
+from contextmodel.models.catalogue import Rival, Rivals, rival_names
 from contextmodel.models.model import Model
+from contextmodel.models.saving import load_model
 from contextmodel.reading.load import bundled_settings
 from contextmodel.resources import DEFAULT_STUDY
 from contextmodel.studies.errors import InputError

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import parse_qs
 
-from contextmodel.analysis.losses import choose_loss
 from contextmodel.app.link import from_query
 from contextmodel.app.offered import OfferedStudies
 from contextmodel.app.panels.explore import PARTS
@@ -13,8 +12,9 @@ from contextmodel.app.session import Hosting, Looking, Notice, Session
 from contextmodel.app.state import State, Work
 from contextmodel.app.widget import App
 from contextmodel.classroom.store import ClassFile
-from contextmodel.models.files import Rivals, build_model, load_model, named_rivals
+from contextmodel.models.catalogue import Rivals, named_rivals
 from contextmodel.models.model import Model, as_model
+from contextmodel.models.saving import build_model, load_model
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
@@ -29,12 +29,14 @@ def explore(
     locked: Sequence[str] | None = None,
     loss: str | None = None,
 ) -> App:
-    """The laboratory as a widget. Without a model it opens as the dashboard does.
+    """The laboratory as a widget.
 
-    `rivals` are more models, or model classes, for the picker and the Compare tab. `controls`
-    (parameters, groups or "conjunction") and `show` (of "heatmap", "scatter", "correlation",
-    "working" and "space") make a small widget with only those, for a lesson. `locked` (parameters
-    or groups) and `loss` set the padlocks and "Fit by".
+    model: a model, a fit or a study. Without one it opens as the dashboard does.
+    rivals: more models, or model classes, for the picker and the Compare tab.
+    controls: parameters, groups or "conjunction". The widget then has only these, for a lesson.
+    show: likewise, some of "heatmap", "scatter", "correlation", "working" and "space".
+    locked: the parameters or groups whose padlocks are shut.
+    loss: what "Fit by" says.
     """
     if isinstance(model, Study):
         model = build_model(model, {})
@@ -46,7 +48,7 @@ def explore(
         shut = declaration.expand(locked)
         setting = replace(setting, padlocks={name: name in shut for name in declaration.names})
     if loss is not None:
-        setting = replace(setting, loss=choose_loss(state.study, loss))
+        setting = replace(setting, loss=state.study.loss(loss))
     state.go_to(Work(state.source, {state.source: setting}))
     if controls is not None:
         names = [controls] if isinstance(controls, str) else list(controls)

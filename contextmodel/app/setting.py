@@ -9,18 +9,20 @@ from typing import Any, Self
 import numpy as np
 
 from contextmodel.analysis.space import free_names
-from contextmodel.models.carrying import carried
-from contextmodel.models.files import (
+from contextmodel.app.carrying import carried, with_values_of
+from contextmodel.models.catalogue import (
     KINDS,
     OWN,
     Rivals,
-    describe_model,
+    kind_of,
     named_rivals,
     option_defaults,
     rival_names,
     switched,
 )
 from contextmodel.models.model import Model
+from contextmodel.models.predicting import category_memberships, on_one_item
+from contextmodel.models.saving import describe_model
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
 
@@ -41,7 +43,7 @@ class Setting:
 
     @classmethod
     def opened(cls, model: Model, rivals: Rivals) -> Self:
-        choice = model.kind or OWN
+        choice = kind_of(model)
         setting = cls(model, rivals, choice, {choice: model}, selected=_first_cell(model))
         return setting.with_marks(model.study.about.setting)
 
@@ -60,7 +62,7 @@ class Setting:
     @property
     def choices(self) -> dict[str, str]:
         """The model picker's entries, with their titles."""
-        own = {} if self.opening.kind else {OWN: self.opening.title}
+        own = {OWN: self.opening.title} if kind_of(self.opening) == OWN else {}
         rivals = {_RIVAL + name: name for name in rival_names(self.opening, self.rivals)}
         return {kind: model.title for kind, model in KINDS.items()} | own | rivals
 
@@ -96,12 +98,12 @@ class Setting:
         """With this model on show. It goes last, as the one most recently used."""
         choice = choice or self.choice
         others = {name: other for name, other in self.models.items() if name != choice}
-        return replace(self, choice=choice, models=others | {choice: model.against(self.study)})
+        return replace(self, choice=choice, models=others | {choice: model.with_study(self.study)})
 
     def with_values(self, changes: Mapping[str, float]) -> Self:
-        model = self.model.at(self.model.values.updated(changes, held=self.locked))
+        model = self.model.with_values(self.model.values.updated(changes, held=self.locked))
         names = list(changes)
-        peers = {name: peer.with_values_of(model, names) for name, peer in self._peers().items()}
+        peers = {name: with_values_of(peer, model, names) for name, peer in self._peers().items()}
         return replace(self, models={**self.models, **peers, self.choice: model})
 
     def with_option(self, name: str, value: str | bool) -> Self:
@@ -129,7 +131,7 @@ class Setting:
             if not name.startswith(_RIVAL) and not choice.startswith(_RIVAL):
                 takes = option_defaults(type(model))
                 options = {key: value for key, value in other.options.items() if key in takes}
-                model = model.with_study(self.study, **options).with_values_of(other)
+                model = with_values_of(model.with_study(self.study, **options), other)
         return self.with_model(model, choice)
 
     def _as_opened(self, choice: str) -> Model:
@@ -137,9 +139,9 @@ class Setting:
             raise InputError("There is no such model here.")
         if choice.startswith(_RIVAL):
             return named_rivals(self.opening, self.rivals)[choice.removeprefix(_RIVAL)]
-        if choice == (self.opening.kind or OWN):
+        if choice == kind_of(self.opening):
             return self.opening
-        return switched(self.opening, KINDS[choice]).with_values_of(self.opening)
+        return with_values_of(switched(self.opening, KINDS[choice]), self.opening)
 
     def reset(self) -> Self:
         fresh = self.opened(self.opening, self.rivals)
@@ -218,7 +220,7 @@ class Setting:
 
 def _first_cell(model: Model) -> tuple[int, int]:
     """The first item, in its highest category."""
-    return 0, int(np.nan_to_num(model.alone(0).singles()).argmax())
+    return 0, int(np.nan_to_num(category_memberships(on_one_item(model, 0))).argmax())
 
 
 def _followed(place: int, old: tuple[str, ...], new: tuple[str, ...]) -> int:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count
 
-from contextmodel.analysis.losses import choose_loss, possible_losses
 from contextmodel.app.offered import OfferedStudies
 from contextmodel.app.setting import Setting
 from contextmodel.models import scoring
 from contextmodel.models.model import Model
+from contextmodel.models.predicting import all_memberships
 from contextmodel.studies.study import Study
 
 _TRACE_LENGTH, _UNDO_DEPTH = 150, 200
@@ -78,7 +78,7 @@ class State:
         if self.study.answers is None:
             return None
         chosen = self.setting.loss
-        return choose_loss(self.study, chosen if chosen in possible_losses(self.study) else None)
+        return self.study.loss(chosen if chosen in self.study.kind.losses else None)
 
     @property
     def is_own(self) -> bool:
@@ -152,11 +152,10 @@ class State:
 
     def _show(self, work: Work, whose: str, study: Study) -> None:
         model = work.setting.model
-        model = model if study is model.study else model.against(study)
-        grid, score = model.grid(), None
+        model = model if study is model.study else model.with_study(study)
+        grid, score = all_memberships(model), None
         if study.answers:
-            expected = scoring.expected(grid, study.observed)
-            score = scoring.score([(expected, study.observed)], study.simulated)
+            score = scoring.score([study], [study.observed.expected(grid)])
         self.work, self.whose, self.model, self.grid, self.score = work, whose, model, grid, score
         self._record()
 

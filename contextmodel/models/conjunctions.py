@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from contextmodel.models.slopes import slopes
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.labels import Label
@@ -65,42 +66,27 @@ def spell_rule(rule: str | Rule, members: Sequence[str], rest: str) -> str:
 class Conjunctions:
     """A study's conjunctions under one rule."""
 
-    def __init__(self, rule: str | Rule, labels: Sequence[Label], categories: int) -> None:
-        self._rule, self._categories = find_rule(rule), categories
+    def __init__(self, rule: str | Rule, labels: Sequence[Label]) -> None:
+        self.rule = find_rule(rule)
         # Conjunctions of one size go through the rule together.
-        self._batches = []
-        for size in dict.fromkeys(map(len, labels)):
-            members = np.array([label for label in labels if len(label) == size])
-            outside = np.ones((len(members), categories), bool)
-            np.put_along_axis(outside, members, False, axis=1)
-            self._batches.append((members.T, outside))
+        sizes = dict.fromkeys(map(len, labels))
+        self._batches = [np.array([one for one in labels if len(one) == size]) for size in sizes]
 
-    def _apply(self, members: Matrix, rest: Matrix) -> Matrix:
-        flat = self._rule(members.reshape(len(members), -1), rest.ravel())
-        return np.asarray(flat, float).reshape(rest.shape)
+    def extend(self, memberships: Matrix) -> Matrix:
+        """The memberships of categories, with a column added for each conjunction."""
+        if not self._batches:
+            return memberships
+        rows = memberships.reshape(-1, memberships.shape[-1]).T
+        columns = [rows]
+        for members in self._batches:
+            outside = (np.arange(len(rows))[:, None, None] != members).all(axis=2)
+            rest = (rows[:, None] * outside[..., None]).max(axis=0)
+            joint = self.rule(rows[members.T].reshape(members.shape[1], -1), rest.ravel())
+            columns.append(np.asarray(joint, float).reshape(rest.shape))
+        return np.concatenate(columns).T.reshape(*memberships.shape[:-1], -1)
 
-    def extend(self, singles: Matrix) -> Matrix:
-        """Items by categories, with a column added for each conjunction."""
-        columns = [singles]
-        for members, outside in self._batches:
-            rest = (singles[:, None, :] * outside).max(axis=2).T
-            columns.append(self._apply(singles.T[members], rest).T)
-        return np.concatenate(columns, axis=1)
-
-    def pull_back(self, singles: Matrix, slope: Matrix) -> Matrix:
-        """A gradient over the extended columns as one over `singles`, whatever the rule."""
-        start, step = self._categories, 1e-7
-        total = slope[:, :start].copy()
-        for members, outside in self._batches:
-            rivals = singles[:, None, :] * outside
-            inputs = np.concatenate([singles.T[members], rivals.max(axis=2).T[None]])
-            nudges = np.eye(len(inputs))[:, :, None, None] * step
-            nudged = inputs[:, None] + np.concatenate([nudges, -nudges], axis=1)
-            up, down = np.split(self._apply(nudged[:-1], nudged[-1]), 2)
-            by_input = (up - down) / (2 * step) * slope[:, start : start + len(outside)].T
-            items = np.arange(len(singles))
-            np.add.at(total, (items, members[:, :, None]), by_input[:-1])
-            if outside.any():
-                np.add.at(total, (items, rivals.argmax(axis=2).T), by_input[-1])
-            start += len(outside)
-        return total
+    def pull_back(self, memberships: Matrix, slope: Matrix) -> Matrix:
+        """A gradient over the extended columns as one over the categories, whatever the rule."""
+        if slope.shape == memberships.shape:
+            return slope
+        return np.vecdot(slopes(self.extend, memberships, central=True)[1], slope[:, None])

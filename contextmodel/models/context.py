@@ -1,135 +1,125 @@
 """The context model of Medin and Schaffer (1978)."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
-from numpy.typing import NDArray
 
-from contextmodel.models.model import Model, Pullback, membership, prepared, relative
+from contextmodel.models.mismatches import MATCH, Mismatches
+from contextmodel.models.model import Model, Pullback
 from contextmodel.models.parameters import Parameter, Values
+from contextmodel.models.predicting import checked_similarity
+from contextmodel.models.sealed import prepared
+from contextmodel.models.underflow import relative
 from contextmodel.models.working import Working
-from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import InputError
+from contextmodel.studies.design import Matrix, row_sums
 
-MATCH = -1
+
+def similarity(mismatches: Mismatches, s: Matrix) -> Matrix:
+    """The product over dimensions of: 1 if the values match, and s if they differ.
+
+    It is test items by exemplars. Multiplying the factors is adding their logarithms.
+    """
+    return np.exp(mismatches.summed(np.log(s)))
+
+
+def membership(similarity: Matrix, frequency: Matrix, labels: Matrix) -> Matrix:
+    """Summed similarity to each category's exemplars, over summed similarity to all exemplars."""
+    counted = similarity * frequency
+    return counted @ labels / row_sums(counted)
+
+
 # At 0 an observed response can have probability 0, and the optimiser meets an infinite loss.
 FLOOR = 1e-9
-# Stands for log 0, which would give NaN when multiplied by 0.
-_LOG_ZERO = -1e30
-_MOST_PAIRS = 50_000_000
-
-
-@dataclass(frozen=True)
-class Features:
-    """Each (dimension, value) that some test item has."""
-
-    dimension: NDArray[np.intp]
-    value: Matrix
-    owners: Matrix  # test items by features: 1 where the item has it
 
 
 class ContextModel(Model):
     """Similarity is a product over dimensions: 1 where two items match, and `s` where they differ.
 
     A low `s` means high attention. Values are names, so 1 and 3 differ no more than 1 and 2.
+
+    study: a `Study`.
+    conjunction: the rule for membership of A&B, as `Model` takes it.
     """
 
-    kind = "context"
     title = "Context model"
-    broadcasts = True
 
     def parameters(self) -> list[Parameter]:
+        hint = "Low s = high attention: a mismatch costs more."
         return [
-            Parameter(
-                f"s[{name}]",
-                0.2,
-                label=name,
-                heading="Attention",
-                hint="Low s = high attention: a mismatch costs more.",
-                floor=FLOOR,
-                inert="" if place in self._live else f"{name} tells no exemplars apart here.",
-            )
-            for place, name in enumerate(self.study.dimensions)
+            Parameter(f"s[{name}]", 0.2, label=name, heading="Attention", hint=hint, floor=FLOOR)
+            for name in self.study.dimensions
         ]
 
     def factors(self, params: Values) -> Matrix:
-        """Every factor that a mismatch can bring, as `factor_used` numbers them."""
+        """What a mismatch on each dimension multiplies the similarity by, at `params`."""
         return params["s"]
 
-    @prepared
-    def factor_used(self) -> NDArray[np.intp]:
-        """Features by exemplars: the factor for an item with that feature, or MATCH."""
-        return self._mismatches()
+    @np.errstate(divide="ignore")
+    def similarity(self, params: Values) -> Matrix:
+        return similarity(self._mismatches, self.factors(params))
 
-    def log_similarity(self, params: Values) -> Matrix:
-        """The logarithm of the product of factors is the sum of theirs, feature by feature."""
-        factors = self.factors(params)
-        logs = np.log(factors, where=factors > 0, out=np.full(factors.shape, _LOG_ZERO))
-        used = self.factor_used
-        total = self.features.owners @ np.where(used == MATCH, 0.0, logs[..., used])
-        return total if factors.all() else np.where(total < _LOG_ZERO / 2, -np.inf, total)
+    def memberships(self, params: Values) -> Matrix:
+        design = self.study.design
+        return membership(self._similarity_in_range(params), design.frequency, design.labels)
+
+    # That is the theory. The rest keeps it exact, quick and explained.
+
+    @prepared
+    def _mismatches(self) -> Mismatches:
+        return Mismatches(self.study)
+
+    def _log_similarity(self, params: Values) -> Matrix:
+        return self._mismatches.summed(np.log(self.factors(params)))
+
+    def _similarity_in_range(self, params: Values) -> Matrix:
+        """Only ratios matter, so an item whose products are minute can have them scaled up."""
+        products = checked_similarity(self, params)
+        if type(self).similarity is ContextModel.similarity and row_sums(products).min() < 1e-40:
+            return relative(self._log_similarity(params))
+        return products
+
+    def _is_contender(self) -> bool:
+        return not self.study.continuous
+
+    def _detailed(self, working: Working) -> Working:
+        exemplars, item = self.study.design.exemplars.values, self.study.test_items.values[0]
+        used = np.full(exemplars.shape, MATCH)
+        used[:, self._mismatches.dimension] = self._mismatches.factor.T
+        cases = [np.isnan(exemplars + item), used == MATCH, used < len(item)]
+        kinds = np.select(cases, ["unknown", "match", "attention"], "weight")
+        terms = np.append(self.factors(self.values), 1.0)[used]
+        return working.with_terms(terms.prod(axis=1), terms=terms, kinds=kinds)
+
+    # Shortcuts, which a subclass does not inherit
+
+    broadcasts = True
+
+    def _why_inert(self, declared: list[Parameter]) -> dict[str, str]:
+        return {
+            f"s[{name}]": f"{name} tells no exemplars apart here."
+            for place, name in enumerate(self.study.dimensions)
+            if place not in self._mismatches.telling
+        }
 
     def differentiate(self, params: Values) -> tuple[Matrix, Pullback]:
-        design = self.study.design
-        similarity = relative(self.log_similarity(params)) * design.frequency
-        singles = membership(similarity, design.labels)
+        """The memberships at `params`, and a function that takes a gradient back to those."""
+        design, products = self.study.design, self._similarity_in_range(params)
+        memberships = membership(products, design.frequency, design.labels)
 
         def pullback(slope: Matrix) -> dict[str, Matrix]:
-            shares = similarity / similarity.sum(axis=1, keepdims=True)
-            by_log = shares * (slope @ design.labels.T - (slope * singles).sum(axis=1)[:, None])
-            factors = self.factors(params)
-            by_feature = (self.features.owners.T @ by_log).ravel()
-            summed = np.bincount(self.factor_used.ravel() - MATCH, by_feature, len(factors) + 1)
-            by_factor, count = summed[1:] / np.maximum(factors, 1e-300), len(design.dimensions)
+            counted, factors = products * design.frequency, self.factors(params)
+            by_share = slope @ design.labels.T - np.vecdot(slope, memberships)[:, None]
+            by_log = self._mismatches.pull_back(
+                by_share * counted / row_sums(counted), len(factors)
+            )
+            by_factor, count = by_log / np.maximum(factors, 1e-300), len(design.dimensions)
             return {"s": by_factor[:count], "w": by_factor[count:]}
 
-        return singles, pullback
+        return memberships, pullback
 
-    def summed_similarity_ends(self, name: str) -> tuple[Matrix, Matrix]:
+    @np.errstate(divide="ignore")
+    def _evidence_at_ends(self, name: str) -> tuple[Matrix, Matrix]:
         """Each category's summed similarity with one factor at 0 and at 1: a line's two ends."""
         design = self.study.design
-        logs = [self.log_similarity(self.values.updated({name: end})) for end in (0, 1)]
+        logs = [self._log_similarity(self.values.updated({name: end})) for end in (0, 1)]
         greatest = np.nan_to_num(logs[1].max(axis=1, keepdims=True), neginf=0)
         at_0, at_1 = (np.exp(log - greatest) * design.frequency @ design.labels for log in logs)
         return at_0, at_1
-
-    @prepared
-    def features(self) -> Features:
-        values = self.study.test_items.values
-        found = [np.unique(column[~np.isnan(column)]) for column in values.T]
-        dimension = np.repeat(np.arange(len(found)), list(map(len, found)))
-        value = np.concatenate(found)
-        if len(value) * max(len(values), len(self.study.design.exemplars)) > _MOST_PAIRS:
-            raise InputError(
-                f"The {self.title.lower()} takes values as names, and this study has "
-                f"{len(value):,} of them. For measurements, use the GCM."
-            )
-        return Features(dimension, value, (values[:, dimension] == value).astype(float))
-
-    def _mismatches(self) -> NDArray[np.intp]:
-        features = self.features
-        remembered = self.study.design.exemplars.values.T[features.dimension]
-        differs = (remembered != features.value[:, None]) & ~np.isnan(remembered)
-        return np.where(differs, features.dimension[:, None], MATCH)
-
-    @prepared
-    def _live(self) -> set[int]:
-        """The factors that can change a prediction. One that every exemplar gets cancels out."""
-        used = self.factor_used
-        return set(np.unique(used[(used != used[:, :1]).any(axis=1)]).tolist())
-
-    def working(self) -> Working | None:
-        working = super().working()
-        if working is None:
-            return working
-        design, item = self.study.design, self.study.test_items.values[0]
-        used = np.full(design.exemplars.values.shape, MATCH)
-        used[:, self.features.dimension] = self.factor_used.T
-        unknown = np.isnan(design.exemplars.values) | np.isnan(item)
-        kinds = np.select(
-            [unknown, used == MATCH, used < len(item)], ["unknown", "match", "attention"], "weight"
-        )
-        terms = np.append(self.factors(self.values), 1.0)[used]
-        # A subclass may make its similarity some other way.
-        explains = np.allclose(terms.prod(axis=1), working.similarity, rtol=1e-9, atol=0)
-        return replace(working, terms=terms, kinds=kinds) if explains else working

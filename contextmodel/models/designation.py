@@ -10,9 +10,9 @@ from contextmodel.studies.design import Matrix
 TIE = 1e-9
 
 
-def leaders(singles: Matrix) -> NDArray[np.bool_]:
+def leaders(memberships: Matrix) -> NDArray[np.bool_]:
     """Which categories lead for each item: several in a tie, and none where it is undefined."""
-    return singles >= singles.max(axis=-1, keepdims=True) - TIE
+    return memberships >= memberships.max(axis=-1, keepdims=True) - TIE
 
 
 def spell_leaders(leading: NDArray[np.bool_], categories: Sequence[str]) -> str:

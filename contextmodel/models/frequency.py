@@ -3,15 +3,32 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from contextmodel.models.conjunctions import Rule
-from contextmodel.models.context import FLOOR, MATCH, ContextModel
-from contextmodel.models.model import prepared
+from contextmodel.models.context import FLOOR, ContextModel
+from contextmodel.models.mismatches import MATCH, Mismatches
 from contextmodel.models.parameters import Parameter, Values
-from contextmodel.studies.design import Design, Matrix
+from contextmodel.models.sealed import prepared
+from contextmodel.studies.design import Design, Matrix, row_sums
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
+
+
+def share(labels: Matrix, frequency: Matrix) -> Matrix:
+    """How some exemplars' occurrences divide among the categories. A&B gives half to each."""
+    occurrences = frequency @ (labels / row_sums(labels))
+    return occurrences / occurrences.sum()
+
+
+def earns_weight(share: Matrix, base_rate: Matrix, min_share: float) -> Matrix:
+    """A feature tells of a category that has enough of it, and more than of all exemplars."""
+    return (share >= min_share - _ROUNDING) & (share > base_rate + _ROUNDING)
+
+
+def weighed(labels: Matrix, weigh_conjunctions: bool) -> Matrix:
+    """Exemplars by categories: where w replaces s, if the exemplar lacks the telling feature."""
+    return (labels == 1) & (weigh_conjunctions | (row_sums(labels) == 1))
+
 
 _ROUNDING = 1e-12
 
@@ -27,22 +44,15 @@ class Weight:
 
 
 def derive_weights(design: Design, min_share: float, min_exemplars: int) -> list[Weight]:
-    # An A&B exemplar gives half of each occurrence to A and half to B.
-    credit = design.labels / design.labels.sum(axis=1, keepdims=True) * design.frequency[:, None]
-    base_rate = credit.sum(axis=0) / credit.sum()
-    values = design.exemplars.values
-    distinct = np.unique(np.nan_to_num(values, nan=np.inf), axis=0)
-    weights = []
-    for dimension, column in enumerate(distinct.T):
+    base_rate, values = share(design.labels, design.frequency), design.exemplars.values
+    patterns, weights = np.unique(np.nan_to_num(values, nan=np.inf), axis=0), []
+    for dimension, column in enumerate(patterns.T):
         levels, exemplars = np.unique(column[np.isfinite(column)], return_counts=True)
         for value in levels[exemplars >= min_exemplars]:
-            occurrences = credit[values[:, dimension] == value].sum(axis=0)
-            share = occurrences / occurrences.sum()
-            earned = (share >= min_share - _ROUNDING) & (share > base_rate + _ROUNDING)
-            weights += [
-                Weight(k, dimension, value, float(share[k]))
-                for k in np.flatnonzero(earned).tolist()
-            ]
+            having = values[:, dimension] == value
+            shares = share(design.labels[having], design.frequency[having])
+            earned = np.flatnonzero(earns_weight(shares, base_rate, min_share)).tolist()
+            weights += [Weight(k, dimension, value, float(shares[k])) for k in earned]
     return sorted(weights)
 
 
@@ -50,10 +60,15 @@ class FrequencyModel(ContextModel):
     """A test item's telling feature softens its mismatch with exemplars of that category.
 
     Where the item has the feature and an exemplar of that category alone lacks it, the feature's
-    weight `w` replaces `s`. `weigh_conjunctions` extends that to exemplars such as A&B.
+    weight `w` replaces `s`.
+
+    study: a `Study`.
+    conjunction: the rule for membership of A&B, as `Model` takes it.
+    weigh_conjunctions: whether exemplars such as A&B get their categories' weights too.
+    min_share: how much of a feature's occurrences one category must have.
+    min_exemplars: how many different exemplars must have the feature.
     """
 
-    kind = "frequency"
     title = "Frequency-weighted"
 
     def __init__(
@@ -76,53 +91,76 @@ class FrequencyModel(ContextModel):
                 "Otherwise A and B could each give an A&B exemplar a weight for one feature."
             )
         self.weigh_conjunctions, self.min_share = weigh_conjunctions, min_share
-        self.weights = derive_weights(study.design, min_share, min_exemplars)
+        self.min_exemplars = min_exemplars
 
     def parameters(self) -> list[Parameter]:
-        declared = super().parameters()
-        for place, weight in enumerate(self.weights, start=len(declared)):
-            category = self.study.categories[weight.category]
-            dimension = self.study.design.dimensions[weight.dimension]
-            value = dimension.spell(weight.value)
-            declared.append(
-                Parameter(
-                    f"w[{category}:{dimension.name}={value}]",
-                    weight.share,
-                    label=f"{category}: {dimension.name} = {value}",
-                    heading="Frequency weights",
-                    hint="w replaces s where an exemplar lacks its category’s telling feature.",
-                    free=False,
-                    floor=FLOOR,
-                    inert="" if place in self._live else self._why_inert(weight),
-                )
+        return super().parameters() + [
+            Parameter(
+                name,
+                weight.share,
+                label=label,
+                heading="Frequency weights",
+                hint="w replaces s where an exemplar lacks its category’s telling feature.",
+                free=False,
+                floor=FLOOR,
             )
-        return declared
+            for name, label, weight in self._weights
+        ]
 
     def factors(self, params: Values) -> Matrix:
-        return np.concatenate([params["s"], params["w"]], axis=-1) if self.weights else params["s"]
+        """Each dimension's `s`, and then each `w`, from `params`."""
+        return np.concatenate([params["s"], params["w"]], axis=-1) if self._weights else params["s"]
 
     @prepared
-    def factor_used(self) -> NDArray[np.intp]:
-        used, labels = self._mismatches(), self.study.design.labels
-        weighed = (labels == 1) & (self.weigh_conjunctions | (labels.sum(axis=1) == 1))[:, None]
-        for place, weight in enumerate(self.weights, start=len(self.study.dimensions)):
-            used[self._has(weight)[:, None] & weighed[:, weight.category] & (used != MATCH)] = place
-        return used
+    def _weights(self) -> list[tuple[str, str, Weight]]:
+        """Each one with its name and its label."""
+        design, named = self.study.design, []
+        for weight in derive_weights(design, self.min_share, self.min_exemplars):
+            category, on = (
+                self.study.categories[weight.category],
+                design.dimensions[weight.dimension],
+            )
+            value = on.spell(weight.value)
+            named += [
+                (f"w[{category}:{on.name}={value}]", f"{category}: {on.name} = {value}", weight)
+            ]
+        return named
 
     @prepared
-    def woken_by_conjunctions(self) -> list[str]:
+    def _mismatches(self) -> Mismatches:
+        mismatches = Mismatches(self.study)
+        exemplars = weighed(self.study.design.labels, self.weigh_conjunctions)
+        for place, (*_, weight) in enumerate(self._weights, start=len(self.study.dimensions)):
+            telling = mismatches.feature(weight.dimension, weight.value)[:, None]
+            lacking = telling & (mismatches.factor != MATCH)
+            mismatches.factor[lacking & exemplars[:, weight.category]] = place
+        return mismatches
+
+    @prepared
+    def _woken_by_conjunctions(self) -> list[str]:
         """The weights that have an effect only with `weigh_conjunctions`."""
         if self.min_share <= 0.5:
             return []
-        off, on = (self._built_on(self.study, weigh_conjunctions=tick) for tick in (False, True))
+        off, on = (self.with_study(self.study, weigh_conjunctions=tick) for tick in (False, True))
         return [p.name for p in off.declaration if p.inert and not on.declaration[p.name].inert]
 
-    def _has(self, weight: Weight) -> NDArray[np.bool_]:
-        return (self.features.dimension == weight.dimension) & (self.features.value == weight.value)
+    def _is_contender(self) -> bool:
+        nominal = not self.study.continuous
+        return nominal and any(p.group == "w" and not p.inert for p in self.declaration)
 
-    def _why_inert(self, weight: Weight) -> str:
-        if not self._has(weight).any():
-            return "No test item has this feature."
-        alone = self.study.conjunctions and not self.weigh_conjunctions
-        category = self.study.categories[weight.category]
-        return f"Every exemplar of {category}{' alone' if alone else ''} has this feature."
+    # Shortcuts, which a subclass does not inherit
+
+    broadcasts = True
+    differentiate = ContextModel.differentiate
+    _evidence_at_ends = ContextModel._evidence_at_ends
+
+    def _why_inert(self, declared: list[Parameter]) -> dict[str, str]:
+        reasons, mismatches = super()._why_inert(declared), self._mismatches
+        alone = " alone" * bool(self.study.conjunctions and not self.weigh_conjunctions)
+        for place, (name, _, weight) in enumerate(self._weights, start=len(self.study.dimensions)):
+            category = self.study.categories[weight.category]
+            if not mismatches.feature(weight.dimension, weight.value).any():
+                reasons[name] = "No test item has this feature."
+            elif place not in mismatches.telling:
+                reasons[name] = f"Every exemplar of {category}{alone} has this feature."
+        return reasons

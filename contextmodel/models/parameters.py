@@ -17,24 +17,38 @@ _SUM_TOLERANCE = 1e-9
 
 @dataclass(frozen=True)
 class Parameter:
-    """One number in a model. Its slider, its fit and every analysis follow from this."""
+    """One number in a model. Its slider, its fit and every analysis follow from this.
 
-    name: str  # "c", or "group[member]" for one of a family
+    name: "c", or "group[member]" for one of a family.
+    value: where it starts.
+    low, high: its range, which may be infinite.
+    label, heading, hint: the words beside its slider, above its group, and below that heading.
+    free: whether it is fitted unless the user says otherwise.
+    smooth: False if predictions jump as it moves, as at a threshold.
+    sums_to_one: whether it does so with the rest of its group.
+    usual: the range of its slider and of random starts, if not from low to high.
+    inert: why it can change no prediction, if so. It is then never fitted.
+    floor: a fit stays at or above this, if not `low`.
+    unit: in a sum-to-1 set, its size when all members matter equally.
+    scales: (set, power), where it acts only as value * set**power.
+    """
+
+    name: str
     value: float
     low: float = 0.0
     high: float = 1.0
     _: KW_ONLY
-    label: str = ""  # beside the slider
-    heading: str = ""  # above the sliders of its group
-    hint: str = ""  # below that heading
-    free: bool = True  # fitted unless the user says otherwise
-    smooth: bool = True  # False if predictions jump as it moves, as at a threshold
-    inert: str = ""  # why it can change no prediction, if so
-    sums_to_one: bool = False  # with the rest of its group
-    usual: tuple[float, float] | None = None  # where sliders and starts go, if not low to high
-    floor: float | None = None  # a fit stays at or above this, if not `low`
-    unit: float = 1.0  # in a sum-to-1 set, its size when all members matter equally
-    scales: tuple[str, float] | None = None  # (set, power) where it only acts as value * set**power
+    label: str = ""
+    heading: str = ""
+    hint: str = ""
+    free: bool = True
+    smooth: bool = True
+    sums_to_one: bool = False
+    usual: tuple[float, float] | None = None
+    inert: str = ""
+    floor: float | None = None
+    unit: float = 1.0
+    scales: tuple[str, float] | None = None
 
     def __post_init__(self) -> None:
         if not (self.low <= self.value <= self.high and self.low < self.high):
@@ -44,6 +58,7 @@ class Parameter:
 
     @property
     def group(self) -> str:
+        """Its name up to any bracket."""
         return self.name.partition("[")[0]
 
     @property
@@ -66,6 +81,7 @@ class Parameter:
 
     @property
     def range(self) -> str:
+        """In words."""
         return f"{self.low:g} to {self.high:g}" if self.high < math.inf else f"{self.low:g} upward"
 
 
@@ -136,6 +152,18 @@ class Values:
             return parameter.high
         others = [n for n in self.declaration.expand(parameter.group) if n in held and n != name]
         return max(0.0, 1 - sum(float(self[other]) for other in others))
+
+    def taking(self, other: "Values", names: Sequence[str] | None = None) -> "Values":
+        """These values with another model's, where there is a like parameter or whole set."""
+        mine, theirs, changes = self.declaration, other.declaration, {}
+        for name in theirs.names if names is None else names:
+            if name in mine.places and mine[name].low <= other[name] <= mine[name].high:
+                group = mine[name].group
+                if not mine[name].sums_to_one:
+                    changes[name] = other[name]
+                elif set(members := mine.expand(group)) == set(theirs.expand(group)):
+                    changes |= {member: other[member] for member in members}
+        return self.updated(changes)
 
     def updated(self, changes: Mapping[str, float], held: Collection[str] = ()) -> "Values":
         """These values with some changed. The rest of a sum-to-1 set rescales, unless `held`."""

@@ -1,39 +1,62 @@
-"""The prototype model: one remembered item for each category."""
+"""The prototype model: the GCM's formulas, with one remembered item for each category."""
 
 import numpy as np
 
-from contextmodel.models.distance import DistanceModel, Memory
-from contextmodel.models.model import prepared
-from contextmodel.studies.design import Matrix, Stimuli
+from contextmodel.models.gaps import Gaps, gaps_between
+from contextmodel.models.gcm import GCM
+from contextmodel.models.parameters import Parameter, Values
+from contextmodel.models.sealed import prepared
+from contextmodel.models.working import Memory
+from contextmodel.studies.design import Design, Matrix, Stimuli
 
 
-class PrototypeModel(DistanceModel):
+@np.errstate(invalid="ignore")
+def prototype(values: Matrix, design: Design) -> Matrix:
+    """The mean of a row of values over each category's exemplars, where they are known."""
+    counts = design.labels * design.frequency[:, None]
+    return np.nan_to_num(values) @ counts / (~np.isnan(values) @ counts)
+
+
+class GapsToPrototypes(Gaps):
+    def on(self, dimension: int) -> Matrix:
+        """Names have no mean. There the gap is the share of a category's exemplars that differ."""
+        design, items = self._design, self._items[:, dimension, None]
+        if not design.nominal[dimension]:
+            return super().on(dimension)
+        return prototype(gaps_between(items, design.exemplars.values[:, dimension], True), design)
+
+
+class PrototypeModel(GCM):
     """The GCM's rival, which remembers each category's mean in place of its exemplars.
 
-    On a nominal dimension the gap is the share of the category's exemplars that differ. There is
-    no gamma, because it cannot be told apart from `c`.
+    It has no `gamma`, which could not be told apart from `c`.
+
+    study, distance, decay, conjunction: as the `GCM` takes them.
     """
 
-    kind = "prototype"
     title = "Prototype model"
 
-    def _average(self, exemplar_values: Matrix, known: Matrix) -> Matrix:
-        """The mean over each category's exemplars whose value is known; NaN if none is."""
-        design = self.study.design
-        weights = design.labels * design.frequency[:, None]
-        with np.errstate(invalid="ignore"):
-            return np.where(known, exemplar_values, 0) @ weights / (known @ weights)
+    def parameters(self) -> list[Parameter]:
+        return [parameter for parameter in super().parameters() if parameter.name != "gamma"]
+
+    def _gamma(self, params: Values) -> Matrix:
+        return np.ones(())
 
     @prepared
-    def memory(self) -> Memory:
+    def _memory(self) -> Memory:
         design, names = self.study.design, self.study.categories
-        values = design.exemplars.values.T
-        means = np.where(design.nominal, np.nan, self._average(values, ~np.isnan(values)).T)
+        means = np.where(design.nominal, np.nan, prototype(design.exemplars.values.T, design).T)
         return Memory(Stimuli(names, means), names, np.eye(len(names)), np.ones(len(names)))
 
-    def gaps_on(self, dimension: int) -> Matrix:
-        design, items = self.study.design, self.study.test_items.values[:, dimension, None]
-        if not design.nominal[dimension]:
-            return np.abs(items - self.memory.stimuli.values[:, dimension])
-        exemplars = design.exemplars.values[:, dimension]
-        return np.where(np.isnan(items), np.nan, self._average(items != exemplars, exemplars >= 0))
+    @prepared
+    def _gaps(self) -> Gaps:
+        return GapsToPrototypes(self.study, self._memory.stimuli.values, self.r)
+
+    def _is_contender(self) -> bool:
+        return True
+
+    # Shortcuts, which a subclass does not inherit
+
+    broadcasts = True
+    differentiate = GCM.differentiate
+    _why_inert = GCM._why_inert

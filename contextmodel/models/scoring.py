@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from contextmodel.studies import losses
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.responses import Observed
+from contextmodel.studies.study import Study
 
 UNDEFINED = "an item resembles no exemplar, so its membership is 0 / 0"
 MEASURES = ("r", "sse", "rmse", "mean_abs", "max_abs", "nll")
@@ -36,50 +37,35 @@ class Score:
         return "\n".join([f"{', '.join(figures) or 'No score'} {about}.", *reasons])
 
 
-def expected(memberships: Matrix, observed: Observed) -> Matrix:
-    """Memberships in the responses' own terms: ratings on the scale, or shares of the choices."""
-    if observed.kind == "rating":
-        low, high = observed.units
-        return low + memberships * (high - low)
-    singles = memberships[:, : observed.values.shape[1]]
-    return singles / singles.sum(axis=1, keepdims=True)
-
-
-def item_nll(predicted: Matrix, observed: Observed) -> Matrix:
-    """Each item's multinomial negative log-likelihood, with its constant."""
-    assert observed.counts is not None
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logs = np.log(np.where(observed.counts > 0, predicted, 1.0))
-    return -(observed.counts * logs).sum(axis=1) - observed.log_orderings
-
-
-def score(conditions: Sequence[tuple[Matrix, Observed]], simulated: bool = False) -> Score:
+def score(studies: Sequence[Study], predictions: Sequence[Matrix]) -> Score:
     """Score predictions, already in the responses' terms, over the cells that have responses."""
-    model = np.concatenate([predicted[observed.scored] for predicted, observed in conditions])
-    people = np.concatenate([observed.values[observed.scored] for _, observed in conditions])
-    gaps = np.abs(model - people)
-    if np.isnan(gaps).any():
+    pairs = [(one, study.observed) for one, study in zip(predictions, studies, strict=True)]
+    model = np.concatenate([predicted[observed.scored] for predicted, observed in pairs])
+    people = np.concatenate([observed.values[observed.scored] for _, observed in pairs])
+    cells, simulated = len(people), any(study.simulated for study in studies)
+    if np.isnan(model).any():
         nan = math.nan
         undefined = dict.fromkeys(MEASURES, UNDEFINED)
-        return Score(nan, nan, nan, nan, nan, nan, len(gaps), simulated, undefined)
+        return Score(nan, nan, nan, nan, nan, nan, cells, simulated, undefined)
     undefined = {}
-    if len(gaps) < 2:
+    if cells < 2:
         undefined["r"] = "there is only one response to compare"
     elif np.ptp(people) <= 1e-12 * np.abs(people).max():
         undefined["r"] = "the responses are all the same"
     elif np.ptp(model) <= 1e-12 * np.abs(people).max():
         undefined["r"] = "the predictions are all the same"
-    if any(observed.counts is None for _, observed in conditions):
+    if any("nll" not in study.kind.losses for study in studies):
         undefined["nll"] = "it needs counts of choices"
-    sse = float((gaps**2).sum())
+    errors = (observed.kind.item_errors(predicted, observed).sum() for predicted, observed in pairs)
+    sse = float(losses.sse(model, people)[0])
     return Score(
         r=math.nan if "r" in undefined else _correlation(model, people),
         sse=sse,
-        rmse=math.sqrt(sse / len(gaps)),
-        mean_abs=float(gaps.mean()),
-        max_abs=float(gaps.max()),
-        nll=math.nan if "nll" in undefined else float(sum(item_nll(*c).sum() for c in conditions)),
-        cells=len(gaps),
+        rmse=math.sqrt(sse / cells),
+        mean_abs=float(losses.mean_abs(model, people)[0]),
+        max_abs=float(losses.max_abs(model, people)[0]),
+        nll=math.nan if "nll" in undefined else float(sum(errors)),
+        cells=cells,
         simulated=simulated,
         undefined=undefined,
     )

@@ -1,22 +1,42 @@
-"""Makes a model immutable once it is built, and remembers what it was built with."""
+"""Objects that never change once they are built, so that what they work out can be kept."""
 
 import inspect
 from abc import ABCMeta
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
 
 
 class _Sealing(ABCMeta):
     def __call__(cls, *arguments: Any, **options: Any) -> Any:
-        built = super().__call__(*arguments, **options)
+        built: Any = object.__new__(cls)  # type: ignore[arg-type]
+        built._prepared = {}
+        built.__init__(*arguments, **options)
         # Kept so that any subclass can be built again on another study, whatever it takes.
         names = list(inspect.signature(built.__init__).parameters) if len(arguments) > 1 else []
         given = dict(zip(names[1:], arguments[1:], strict=False)) | options
         built._options = {name: value for name, value in given.items() if name != "study"}
         return built
 
+    @property
+    def __signature__(cls) -> inspect.Signature:
+        """What `?` shows in a notebook."""
+        own = inspect.signature(cls.__init__)  # type: ignore[misc]
+        return own.replace(parameters=list(own.parameters.values())[1:])
+
 
 class Sealed(metaclass=_Sealing):
     _options: dict[str, Any]
+    _prepared: dict[str, Any]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keyword arguments that this was built with."""
+        return dict(self._options)
 
     def __setattr__(self, name: str, value: object) -> None:
         # A private name is a subclass's own affair, such as a cache.
@@ -26,3 +46,32 @@ class Sealed(metaclass=_Sealing):
                 "model.with_params(...) or model.with_study(model.study, ...)."
             )
         super().__setattr__(name, value)
+
+    def _copy(self, **changes: Any) -> Self:
+        """It shares what was prepared, so the changes must not affect that."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), **changes)
+        return copy
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_prepared": {}}
+
+
+def prepared(compute: Callable[[Any], T]) -> T:
+    """A property that no parameter affects, worked out once for a model and all its settings."""
+    name = compute.__qualname__
+
+    @wraps(compute)
+    def get(self: Sealed) -> T:
+        if name not in self._prepared:
+            value = self._prepared[name] = compute(self)
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+        return self._prepared[name]
+
+    return property(get)  # type: ignore[return-value]
+
+
+def shortcut(model: Sealed, name: str) -> Any:
+    """A shortcut holds only for the class that defines it: a subclass may change anything."""
+    return getattr(model, name) if name in vars(type(model)) else None

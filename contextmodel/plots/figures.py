@@ -1,7 +1,8 @@
 """`plot`: the figure for a model or for any result."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
-import plotly.graph_objects as go
 
 from contextmodel.analysis.bootstrap import Bootstrap
 from contextmodel.analysis.comparison import Comparison
@@ -11,6 +12,7 @@ from contextmodel.analysis.simulation import Recovery
 from contextmodel.analysis.tipping import COLUMNS
 from contextmodel.analysis.validation import Validation
 from contextmodel.models.model import Model
+from contextmodel.models.predicting import all_memberships
 from contextmodel.plots import prediction, robustness
 from contextmodel.plots.heatmap import VIEWS, heatmap
 from contextmodel.plots.scatter import scatter
@@ -19,34 +21,44 @@ from contextmodel.plots.style import Figure
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.wording import listing
 
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
-def plot(result: object, kind: str | None = None) -> go.Figure:
-    """A plotly figure of a model, a fit, tipping points or the result of any other analysis.
 
-    For a model or a fit, `kind` is "scatter" (the default where there are responses), "heatmap",
-    "participants", "difference" or "space".
+def plot(result: object, kind: str | None = None) -> "go.Figure":
+    """A plotly figure.
+
+    result: a model, a fit, tipping points or the result of any other analysis.
+    kind: for a model or a fit, "scatter" (the default where there are responses), "heatmap",
+        "participants", "difference" or "space".
     """
-    match result:
-        case Model():
-            drawn = _of_model(result, kind)
-        case Fit() if isinstance(result.model, Model):
-            drawn = _of_model(result.model, kind)
-        case pd.DataFrame() if list(result.columns) == COLUMNS:
-            drawn = robustness.tipping(result)
-        case Landscape():
-            drawn = robustness.landscape(result)
-        case Bootstrap():
-            drawn = robustness.intervals(result)
-        case Validation():
-            drawn = prediction.errors(result)
-        case Comparison():
-            drawn = prediction.item_by_item(result)
-        case Recovery():
-            drawn = prediction.recovery(result)
-        case _:
-            raise TypeError("plot takes one model, or the result of an analysis of one study.")
+    import plotly.graph_objects as go  # the app draws without it
+
+    drawn = figure_of(result, kind=kind)
     config = {"template": "none", "modebar": {"remove": ["sendChartToCloud", "select", "lasso"]}}
     return go.Figure(drawn["data"], drawn["layout"] | config)
+
+
+def figure_of(result: object, present: Model | None = None, kind: str | None = None) -> Figure:
+    """Each result's figure, for the library, the app and the report. It marks `present` values."""
+    match result:
+        case Model():
+            return _of_model(result, kind)
+        case Fit() if isinstance(result.model, Model):
+            return _of_model(result.model, kind)
+        case pd.DataFrame() if list(result.columns[: len(COLUMNS)]) == COLUMNS:
+            return robustness.tipping(result, present)
+        case Landscape():
+            return robustness.landscape(result, present)
+        case Bootstrap():
+            return robustness.intervals(result)
+        case Validation():
+            return prediction.errors(result)
+        case Comparison():
+            return prediction.item_by_item(result)
+        case Recovery():
+            return prediction.recovery(result)
+    raise TypeError("plot takes one model, or the result of an analysis of one study.")
 
 
 def _of_model(model: Model, kind: str | None) -> Figure:
@@ -58,7 +70,7 @@ def _of_model(model: Model, kind: str | None) -> Figure:
     if kind == "space":
         return space(study, surface_model(model))
     if kind == "scatter":
-        drawn = scatter(study, model.grid())
+        drawn = scatter(study, all_memberships(model))
         drawn["layout"] |= {"width": 480, "height": 470}
         return drawn
-    return heatmap(study, model.grid(), "model" if kind == "heatmap" else kind)
+    return heatmap(study, all_memberships(model), "model" if kind == "heatmap" else kind)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from contextmodel.models import scoring
 from contextmodel.models.designation import leaders
 from contextmodel.plots import style
 from contextmodel.plots.style import Figure, numbers, plain
@@ -57,7 +56,7 @@ def heatmap(
     elif view == "participants":
         shading = _Shading(study.observed.values, low, high)
     else:
-        gaps = scoring.expected(grid, study.observed) - study.observed.values
+        gaps = study.observed.expected(grid) - study.observed.values
         shading = _Shading(gaps, (low - high) / 2, (high - low) / 2, signed=True)
     if is_labelled(study):
         traces, most_rows = [_cells(study, shading, selected), _labels(study, shading)], 24

@@ -1,22 +1,20 @@
 """Figures of how well models predict: held-out errors, item by item, and parameter recovery."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from contextmodel.analysis.comparison import Comparison
+from contextmodel.analysis.simulation import Recovery
+from contextmodel.analysis.validation import Validation
 from contextmodel.plots import style
 from contextmodel.plots.style import Figure, numbers, plain
-
-if TYPE_CHECKING:
-    from contextmodel.analysis.comparison import Comparison
-    from contextmodel.analysis.simulation import Recovery
-    from contextmodel.analysis.validation import Validation
 
 _MOST_CELLS = 400
 
 
-def errors(result: "Validation") -> Figure:
+def errors(result: Validation) -> Figure:
     heights = result.table[result.measure]
     names = ["Fitted items", "Held-out items", "Constant prediction"]
     bars = {
@@ -39,10 +37,10 @@ def errors(result: "Validation") -> Figure:
         xaxis=style.axis(f"{result.measure} (lower is better)", range=[0, 1.15 * longest]),
         yaxis=style.named_axis(names, range=[2.5, -0.5]),
     )
-    return style.marked(drawn, result.model.study.simulated)
+    return style.marked(drawn, result.fit.problem.simulated)
 
 
-def item_by_item(result: "Comparison") -> Figure:
+def item_by_item(result: Comparison) -> Figure:
     """People's responses beside each model's held-out predictions."""
     study, observed = result.study, result.study.observed
     cells, title = np.argwhere(observed.scored), ""
@@ -72,7 +70,7 @@ def item_by_item(result: "Comparison") -> Figure:
     models = [
         style.points(
             places + offsets[number],
-            validation.predicted[where],
+            validation.predicted[0][where],
             hover,
             name=plain(name),
             marker={
@@ -93,7 +91,7 @@ def item_by_item(result: "Comparison") -> Figure:
     )
 
 
-def recovery(result: "Recovery") -> Figure:
+def recovery(result: Recovery) -> Figure:
     """A panel for each parameter: fitted against true."""
     names = list(result.true)
     across = min(len(names), 4)

@@ -1,19 +1,16 @@
 """Figures of how far to trust a setting: tipping points, the landscape and intervals."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from contextmodel.analysis.bootstrap import Bootstrap
 from contextmodel.analysis.landscape import Landscape
 from contextmodel.analysis.tipping import in_words
 from contextmodel.models.model import Model
 from contextmodel.plots import style
 from contextmodel.plots.style import Figure, numbers, plain
-
-if TYPE_CHECKING:
-    from contextmodel.analysis.bootstrap import Bootstrap
 
 
 def _by_parameter(
@@ -32,7 +29,14 @@ def _by_parameter(
 def _reach(model: Model | None, values: Mapping[str, float]) -> tuple[dict[str, float], str]:
     """What each parameter is divided by to share one axis from 0 to 1, and the axis's title."""
     reach = {
-        name: max(1.0, abs(value) if model is None else model.declaration[name].span_with(value)[1])
+        name: max(
+            1.0,
+            abs(value)
+            if model is None
+            else model.declaration[
+                name.rpartition(": ")[2] if name not in model.declaration.names else name
+            ].span_with(value)[1],
+        )
         for name, value in values.items()
     }
     scaled = [f"{plain(name)} ÷ {size:.3g}" for name, size in reach.items() if size != 1]
@@ -66,7 +70,7 @@ def tipping(table: pd.DataFrame, model: Model | None = None) -> Figure:
 
 def landscape(result: Landscape, model: Model | None = None) -> Figure:
     """Darker is better. The ring is at `model`'s values."""
-    table, values = result.table, (model or result.model).values
+    table, values = result.table, (model or result.problem.first).values
     heights = table.to_numpy()
     finite, high_is_good = heights[np.isfinite(heights)], result.measure == "r"
     # The worst corners would use up the scale and flatten the part that matters.
@@ -91,11 +95,11 @@ def landscape(result: Landscape, model: Model | None = None) -> Figure:
         xaxis=style.axis(x, range=surface["x"][:: len(table) - 1]),
         yaxis=style.axis(y, range=surface["y"][:: len(table) - 1]),
     )
-    return style.marked(drawn, result.model.study.simulated)
+    return style.marked(drawn, result.problem.simulated)
 
 
-def intervals(result: "Bootstrap") -> Figure:
-    table, model = result.table, result.fit.model
+def intervals(result: Bootstrap) -> Figure:
+    table, model = result.table, result.fit.problem.first
     reach, title = _reach(model, table[["value", "high"]].max(axis=1).to_dict())
     value, low, high = (
         table[column].to_numpy() / [*reach.values()] for column in ("value", "low", "high")
@@ -110,4 +114,4 @@ def intervals(result: "Bootstrap") -> Figure:
     limits = style.padded(min(0.0, low.min()), 1, 0.02)
     drawn = _by_parameter([bars, dots], list(table.index), title, limits)
     drawn["layout"]["height"] += 16
-    return style.marked(drawn, model.study.simulated)
+    return style.marked(drawn, result.fit.problem.simulated)

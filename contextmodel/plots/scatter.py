@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from contextmodel.models import scoring
 from contextmodel.plots import style
 from contextmodel.plots.heatmap import Cell, cell_name
 from contextmodel.plots.style import Figure, numbers
@@ -15,7 +14,7 @@ MOST_POINTS, _WORST, _BINS = 500, 60, 50
 
 def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
     observed, (low, high) = study.observed, study.units
-    model, people = scoring.expected(grid, observed), observed.values
+    model, people = observed.expected(grid), observed.values
     errors = study.answers.standard_errors if study.answers else None
     rows, columns = np.nonzero(observed.scored)
     traces = [style.line([low, high], [low, high], dash="dot")]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from contextmodel.models.model import Model
+from contextmodel.models.predicting import all_memberships, on_items
 from contextmodel.plots import style
 from contextmodel.plots.style import Figure, numbers, plain
 from contextmodel.studies.design import Matrix, Stimuli
@@ -27,7 +28,7 @@ def _axes(study: Study) -> list[Matrix]:
 def surface_model(model: Model) -> Model:
     """The model on a lattice of items across the space. Keep it, and move only its values."""
     lattice = np.stack(np.meshgrid(*_axes(model.study)), axis=-1).reshape(-1, 2)
-    return model.on_items(Stimuli(tuple(map(str, range(len(lattice)))), lattice))
+    return on_items(model, Stimuli(tuple(map(str, range(len(lattice)))), lattice))
 
 
 def space(study: Study, surface: Model, column: int = 0) -> Figure:
@@ -36,7 +37,7 @@ def space(study: Study, surface: Model, column: int = 0) -> Figure:
         {
             "type": "heatmap",
             **{"x0": xs[0], "dx": xs[1] - xs[0], "y0": ys[0], "dy": ys[1] - ys[0]},
-            "z": numbers(surface.grid()[:, column].reshape(_STEPS, _STEPS), 3),
+            "z": numbers(all_memberships(surface)[:, column].reshape(_STEPS, _STEPS), 3),
             "zmin": 0,
             "zmax": 1,
             "zsmooth": "fast",

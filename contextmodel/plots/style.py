@@ -162,4 +162,4 @@ def marked(drawn: Figure, simulated: bool) -> Figure:
 
 
 def response_name(study: Study) -> str:
-    return "rating" if study.rated else "share of choices"
+    return study.kind.quantity

@@ -32,7 +32,11 @@ def bundled_settings() -> dict[str, dict[str, Any]]:
 
 
 def load_study(source: Source, **options: Any) -> Study:
-    """A study from a bundled name or a path. Options, as `Study` takes them, win over its own."""
+    """A study from files.
+
+    source: a bundled name, or the path of a folder, zip, workbook or single table.
+    options: as `Study` takes them. They win over the study's own settings.
+    """
     return open_study(source, **options)[0]
 
 

@@ -28,8 +28,10 @@ from contextmodel.reading.roles import having, the
 from contextmodel.reading.sources import Sheet
 from contextmodel.reading.table import Text
 from contextmodel.studies import cells
+from contextmodel.studies.choices import Counts, Proportions
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import Label, conjunctions_in
+from contextmodel.studies.ratings import Ratings
 from contextmodel.studies.responses import Positions, Responses
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
@@ -71,9 +73,11 @@ def read_responses(study: Study, sheets: Sequence[Sheet], reading: Reading) -> S
 
 def _gathered(study: Study, parts: Sequence[Part], participants: tuple[str, ...]) -> Study:
     labels = (label for part in parts for label in part.labels)
-    conjunctions, kind = conjunctions_in([*study.conjunction_labels, *labels]), parts[0].kind
+    conjunctions = conjunctions_in([*study.conjunction_labels, *labels])
+    kinds = [Ratings(study.scale or (0, 1)), Counts(), Proportions()]
+    kind = next(one for one in kinds if one.column == parts[0].kind)
     columns: list[Label] = [(place,) for place in range(len(study.categories))]
-    columns += conjunctions if kind == "rating" else []
+    columns += conjunctions if kind.of_conjunctions else []
     places = {label: place for place, label in enumerate(columns)}
     cell = np.concatenate(
         [
@@ -85,12 +89,11 @@ def _gathered(study: Study, parts: Sequence[Part], participants: tuple[str, ...]
     who = np.concatenate([part.who for part in parts])
     value = np.concatenate([part.value for part in parts])
     shape = len(study.items), len(columns)
-    if kind == "count":
+    if kind.summed:
         size = shape[0] * shape[1]
         place, pairs = pd.factorize(who * size + cell)
         who, cell, value = pairs // size, pairs % size, np.bincount(place, value).astype(float)
-    units = study.scale if study.scale and kind == "rating" else (0.0, 1.0)
-    answers = Responses(kind, shape, units, participants, who, cell, value)
+    answers = Responses(kind, shape, participants, who, cell, value)
     return study.changed(answers=answers, conjunction_labels=conjunctions)
 
 

@@ -121,7 +121,9 @@ def _doubled(table: Table, roles: Roles) -> Rows:
     again = none.copy()
     again[suspects] = frame[suspects].duplicated()
     in_runs = (np.convolve(again, np.ones(_RUN)) == _RUN).any()
-    return again if in_runs or counters or len(times) > 1 else none
+    # Trials are numbered afresh in each block, so a lone row tells only beside its twin.
+    twins = (again[1:] & (np.diff(mixed) == 0)).any() and len(counters + times) > 1
+    return again if in_runs or twins else none
 
 
 def _is_fine(times: "pd.Series[float]") -> bool:

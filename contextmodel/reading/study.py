@@ -16,19 +16,23 @@ from contextmodel.studies import cells
 from contextmodel.studies import study as core
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import conjunctions_in
+from contextmodel.studies.losses import LOSSES
 from contextmodel.studies.wording import listing
 
 AnyStudy = TypeVar("AnyStudy", bound=core.Study)
 
 
 class Study(core.Study):
-    """An experiment. Each table is a DataFrame or a path, and only `training` is required.
+    """An experiment. It never changes: its tables come out as copies.
 
-    `dimensions` lists the columns that are dimensions, or gives each its kind ("numeric" or
-    "nominal"). `with_responses` describes the arguments for reading, and `title`, `description`,
-    `source`, `simulated` and `loss` say what the study is.
-
-    A study never changes: its tables come out as copies, and `with_responses` makes a new one.
+    training: the exemplars, with a `category` column. Each table is a DataFrame or a path.
+    test: the test items. Without it, the exemplars are tested.
+    responses: what people answered, if anything.
+    conjunctions: those to predict besides any that were trained or rated, as ["A&B"].
+    dimensions: the columns that are dimensions, or a dict of their kinds, "numeric" or "nominal".
+    scale, columns, categories, items, where, pool, use, ignore, missing, values, repeats: how to
+        read the tables. `with_responses` describes each.
+    about: `title`, `description`, `source`, `simulated` and `loss` say what the study is.
     """
 
     def __init__(
@@ -79,7 +83,7 @@ class Study(core.Study):
         repeats: str | None = None,
         scale: Sequence[float] | None = None,
     ) -> "Study":
-        """This study with other responses: a DataFrame, a file, a folder or a list of files.
+        """This study with other `responses`: a DataFrame, a file, a folder or a list of files.
 
         What the data do not settle raises a StudyError that gives the argument to answer with.
 
@@ -128,8 +132,8 @@ def read_study(
         answers=None,
         about=core.About(**about),
     )
-    if study.about.loss not in (None, *core.LOSSES):
-        raise StudyError(f'The loss is "{study.about.loss}". Use {listing(core.LOSSES, "or")}.')
+    if study.about.loss not in (None, *LOSSES):
+        raise StudyError(f'The loss is "{study.about.loss}". Use {listing(LOSSES, "or")}.')
     return _accounted(study, responses, reading)
 
 

@@ -11,15 +11,15 @@ import pandas as pd
 from contextmodel.analysis.bootstrap import bootstrap
 from contextmodel.analysis.fitting import fit
 from contextmodel.analysis.landscape import landscape, possible_axes
+from contextmodel.analysis.problem import Given, Problem
 from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.analysis.tipping import tipping_points
 from contextmodel.analysis.validation import cross_validate
-from contextmodel.models.files import option_defaults
-from contextmodel.models.model import Model, as_model
-from contextmodel.plots import prediction, robustness, style
-from contextmodel.plots.heatmap import heatmap
-from contextmodel.plots.scatter import scatter
+from contextmodel.models.catalogue import option_defaults
+from contextmodel.models.model import as_model
+from contextmodel.plots import style
+from contextmodel.plots.figures import figure_of
 from contextmodel.reading.write import write_whole
 from contextmodel.reporting.templates import environment
 from contextmodel.resources import PLOTLY_JS
@@ -27,38 +27,36 @@ from contextmodel.studies.errors import InputError, StudyError
 
 
 def report(
-    model: Model,
+    model: Given,
     path: str | os.PathLike[str],
     *,
     loss: str | None = None,
     free: Names | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     n_jobs: int | None = None,
     progress: Progress = True,
 ) -> Path:
-    """Write the data's source, the parameters, the plots, a fit and its robustness to `path`."""
+    """Write the data's source, the parameters, the plots, a fit and its robustness as one page.
+
+    path: a name ending in .html.
+    model, loss, free, seed, n_jobs, progress: as `fit` takes them.
+    """
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page. End the name with .html: {path.stem}.html.")
-    write_whole(path, render_report(as_model(model), loss, free, seed, n_jobs, progress).encode())
+    problem = Problem.of(model, loss, free=free, seed=seed)
+    write_whole(path, render_report(problem, n_jobs, progress).encode())
     return path
 
 
-def render_report(
-    model: Model,
-    loss: str | None,
-    free: Names | None,
-    seed: int,
-    n_jobs: int | None,
-    progress: Progress,
-) -> str:
+def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> str:
+    model = as_model(problem.model)
     study = model.study
-    settings: dict[str, Any] = {"loss": loss, "free": free, "seed": seed}
     steps: dict[str, Callable[..., Any]] = {
-        "tipping": partial(tipping_points, model),
-        "fit": partial(fit, model, **settings),
-        "validation": partial(cross_validate, model, n_jobs=n_jobs, **settings),
-        "bootstrap": partial(bootstrap, model, n_jobs=n_jobs, **settings),
+        "tipping": partial(tipping_points, problem),
+        "fit": partial(fit, problem),
+        "validation": partial(cross_validate, problem, n_jobs=n_jobs),
+        "bootstrap": partial(bootstrap, problem, n_jobs=n_jobs),
     }
     if axes := next(possible_axes(model), None):
         steps["landscape"] = partial(landscape, model, *axes)
@@ -75,19 +73,12 @@ def render_report(
             except StudyError as reason:
                 missing[name] = str(reason)
 
-    figures = {
-        "heatmap": heatmap(study, model.grid()),
-        "tipping": robustness.tipping(results["tipping"], model),
-    }
+    figures = {name: figure_of(one, model) for name, one in results.items() if one is not None}
+    figures["heatmap"] = figure_of(model, kind="heatmap")
     if study.answers:
-        figures["scatter"] = scatter(study, model.grid())
-        figures["fitted"] = scatter(study, results["fit"].model.grid())
-    drawers: dict[str, Callable[[Any], style.Figure]] = {
-        "landscape": robustness.landscape,
-        "validation": prediction.errors,
-        "bootstrap": robustness.intervals,
-    }
-    figures |= {name: draw(results[name]) for name, draw in drawers.items() if results[name]}
+        figures["scatter"] = figure_of(model)
+    for figure in figures.values():
+        figure["layout"].pop("width", None)  # the page decides
     page = environment(Path(__file__).parent).get_template("report.html")
     return page.render(
         **results,

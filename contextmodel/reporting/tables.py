@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.models.model import Model
+from contextmodel.models.predicting import all_memberships, expected_responses
 from contextmodel.models.scoring import MEASURES
 
 
 def cell_table(model: Model) -> pd.DataFrame:
     """A row for each item and category: the membership and, in their units, model and people."""
-    study, grid = model.study, model.grid()
+    study, grid = model.study, all_memberships(model)
     index = pd.MultiIndex.from_product([study.items, study.columns], names=["item", "category"])
     table = pd.DataFrame({"membership": grid.ravel()}, index)
     if study.answers is None:
@@ -17,7 +18,7 @@ def cell_table(model: Model) -> pd.DataFrame:
     # A scale can run from one category to the other, and then suits only the one that was rated.
     asked = ~np.isnan(study.observed.values).all(axis=0)
     compared = {
-        "predicted": np.where(asked, model.expected(), np.nan),
+        "predicted": np.where(asked, expected_responses(model), np.nan),
         "observed": study.observed.values,
         "standard_error": study.answers.standard_errors,
     }

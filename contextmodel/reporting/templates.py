@@ -7,7 +7,7 @@ import jinja2
 from markupsafe import Markup
 
 from contextmodel.analysis.tipping import in_words
-from contextmodel.models.working import figure
+from contextmodel.reporting.numerals import figure
 from contextmodel.studies.wording import counted, listing
 
 

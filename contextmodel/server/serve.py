@@ -16,8 +16,8 @@ from tornado.netutil import bind_sockets
 
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.store import ClassFile
-from contextmodel.models.files import describe_model, load_model, save
 from contextmodel.models.model import Model
+from contextmodel.models.saving import describe_model, load_model, save
 from contextmodel.reading.write import to_zip, write_whole
 from contextmodel.resources import DEFAULT_STUDY, NOTEBOOK
 from contextmodel.server.visitor import warm_up

@@ -15,6 +15,11 @@ from contextmodel.studies.labels import Categories, Label
 Matrix = NDArray[Any]
 
 
+def row_sums(matrix: Matrix) -> Matrix:
+    """As a column. Over a few categories this is several times quicker than `sum`."""
+    return matrix @ np.ones((matrix.shape[-1], 1))
+
+
 @dataclass(frozen=True)
 class Dimension:
     """A nominal dimension lists its values in `levels`; a numeric one has none."""

@@ -1,4 +1,4 @@
-"""What participants answered, and those answers pooled for scoring."""
+"""What participants answered."""
 
 import math
 from dataclasses import dataclass, replace
@@ -9,58 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contextmodel.studies.design import Matrix
+from contextmodel.studies.response_kind import Observed, ResponseKind
 
 Positions = NDArray[np.intp]
-
-
-@dataclass(frozen=True, eq=False)
-class Observed:
-    """Test items by columns: mean ratings or proportions of choices, NaN where there are none."""
-
-    kind: str
-    values: Matrix
-    units: tuple[float, float] = (0.0, 1.0)  # the rating scale, or the range of proportions
-    counts: Matrix | None = None
-
-    @classmethod
-    def of_counts(cls, counts: Matrix) -> "Observed":
-        totals = counts.sum(axis=1, keepdims=True)
-        return cls("count", counts / np.where(totals > 0, totals, np.nan), counts=counts)
-
-    @cached_property
-    def scored(self) -> NDArray[np.bool_]:
-        """The cells that count. Of two categories to choose from, one mirrors the other."""
-        scored = ~np.isnan(self.values)
-        if self.kind != "rating" and scored.shape[1] == 2:
-            scored[:, 1] = False
-        return scored
-
-    @cached_property
-    def log_orderings(self) -> Matrix:
-        """The multinomial constant of each item's counts."""
-        assert self.counts is not None
-        return _log_factorial(self.counts.sum(axis=1)) - _log_factorial(self.counts).sum(axis=1)
-
-    def without(self, item: int) -> "Observed":
-        """These responses with nothing left of one item's."""
-        gone = (np.arange(len(self.values)) == item)[:, None]
-        counts = None if self.counts is None else np.where(gone, 0.0, self.counts)
-        return replace(self, values=np.where(gone, np.nan, self.values), counts=counts)
-
-
-def _log_factorial(numbers: Matrix) -> Matrix:
-    # scipy.special would add a fifth of a second to every visitor's first page.
-    distinct, places = np.unique(numbers, return_inverse=True)
-    return np.array([math.lgamma(number + 1) for number in distinct])[places]
 
 
 @dataclass(frozen=True, eq=False)
 class Responses:
     """One row per answer. `cell` is a flat position in the items-by-columns `shape`."""
 
-    kind: str  # "rating", "count" or "proportion"
+    kind: ResponseKind
     shape: tuple[int, int]
-    units: tuple[float, float]
     participants: tuple[str, ...]  # empty where the data name none
     who: Positions
     cell: Positions
@@ -70,7 +29,7 @@ class Responses:
     def _per_participant(self) -> tuple[Positions, Positions, Matrix]:
         """Each participant's mean in each cell, so that nobody's repeats weigh more."""
         size = math.prod(self.shape)
-        if self.kind == "count":
+        if self.kind.summed:
             return self.who, self.cell, self.value
         pairs, places = np.unique(self.who * size + self.cell, return_inverse=True)
         return pairs // size, pairs % size, np.bincount(places, self.value) / np.bincount(places)
@@ -82,11 +41,7 @@ class Responses:
         """Sum the counts, or average the rest, taking each participant `weights` times."""
         who, cell, value = self._per_participant
         weight = np.ones(len(cell)) if weights is None else weights[who]
-        total = self._sum(cell, weight * value)
-        if self.kind == "count":
-            return Observed.of_counts(total)
-        people = self._sum(cell, weight)
-        return Observed(self.kind, total / np.where(people > 0, people, np.nan), self.units)
+        return self.kind.pool(self._sum(cell, weight * value), self._sum(cell, weight))
 
     @cached_property
     def observed(self) -> Observed:
@@ -99,7 +54,7 @@ class Responses:
             return None
         who, cell, value = self._per_participant
         mean = self.observed.values
-        if self.kind != "count":
+        if not self.kind.summed:
             people: NDArray[Any] = self._sum(cell, np.ones(len(cell)))
             total = people
             squares = self._sum(cell, (value - mean.ravel()[cell]) ** 2)

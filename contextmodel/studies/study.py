@@ -7,13 +7,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from contextmodel.studies.choices import Counts
 from contextmodel.studies.design import Design, Stimuli
-from contextmodel.studies.errors import StudyError
+from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.labels import Label
-from contextmodel.studies.responses import Observed, Responses
+from contextmodel.studies.ratings import Ratings
+from contextmodel.studies.response_kind import Observed, ResponseKind
+from contextmodel.studies.responses import Responses
 from contextmodel.studies.wording import counted, listing
-
-LOSSES = ("max_abs", "mean_abs", "sse", "nll")
 
 
 @dataclass(frozen=True)
@@ -52,35 +53,47 @@ class Study:
         study.__dict__.update(parts)
         return study
 
+    def differs_only_in_responses(self, other: "Study") -> bool:
+        """Whether it was made from the `other`, with the same items and conjunctions."""
+        same = self.design is other.design and self.test_items is other.test_items
+        return same and self.conjunction_labels == other.conjunction_labels
+
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A Study never changes. Make a new one, or use with_responses.")
 
     @property
     def title(self) -> str:
+        """Its name."""
         return self.about.title
 
     @property
     def source(self) -> str:
+        """Where its data come from."""
         return self.about.source
 
     @property
     def simulated(self) -> bool:
+        """Whether its responses were made by a model, and not by people."""
         return self.about.simulated
 
     @property
     def items(self) -> tuple[str, ...]:
+        """The test items' names."""
         return self.test_items.names
 
     @property
     def dimensions(self) -> tuple[str, ...]:
+        """The dimensions' names."""
         return tuple(dimension.name for dimension in self.design.dimensions)
 
     @property
     def categories(self) -> tuple[str, ...]:
+        """The categories' names, in the order first met."""
         return self.design.categories.names
 
     @property
     def conjunctions(self) -> tuple[str, ...]:
+        """Those that are predicted, such as A&B."""
         return tuple(map(self.design.categories.spell, self.conjunction_labels))
 
     @property
@@ -90,6 +103,7 @@ class Study:
 
     @property
     def participants(self) -> tuple[str, ...]:
+        """Their names, if the responses give any."""
         return self.answers.participants if self.answers else ()
 
     @property
@@ -101,19 +115,37 @@ class Study:
 
     @property
     def observed(self) -> Observed:
+        """The responses, pooled over participants."""
         if self.answers is None:
             raise StudyError("The study has no responses. Add some with study.with_responses(...).")
         return self.answers.observed
 
     @property
+    def kind(self) -> ResponseKind:
+        """The kind of response that people gave, or would give."""
+        if self.answers:
+            return self.answers.kind
+        return Ratings(self.scale) if self.scale else Counts()
+
+    @property
     def rated(self) -> bool:
         """Whether people rate items in this study, as against choosing a category."""
-        return self.answers.kind == "rating" if self.answers else self.scale is not None
+        return isinstance(self.kind, Ratings)
 
     @property
     def units(self) -> tuple[float, float]:
         """The range of the responses: the rating scale, or 0 to 1 for proportions."""
-        return self.scale if self.scale and self.rated else (0.0, 1.0)
+        return self.kind.units
+
+    def loss(self, asked: str | None = None) -> str:
+        """The loss asked for; else the study's own; else the most natural for its responses."""
+        possible = self.observed.kind.losses
+        if asked is None:
+            return self.about.loss if self.about.loss in possible else possible[-1]
+        if asked not in possible:
+            cause = "needs counts of choices" if asked == "nll" else "does not exist"
+            raise InputError(f'The loss "{asked}" {cause}. Use {listing(possible, "or")}.')
+        return asked
 
     @property
     def provenance(self) -> str:
@@ -125,6 +157,7 @@ class Study:
 
     @property
     def training(self) -> pd.DataFrame:
+        """A copy of the table of exemplars."""
         design = self.design
         table = design.table(design.exemplars)
         table["category"] = design.spelled_labels
@@ -134,6 +167,7 @@ class Study:
 
     @property
     def test(self) -> pd.DataFrame:
+        """A copy of the table of test items."""
         return self.design.table(self.test_items)
 
     @property
@@ -150,9 +184,9 @@ class Study:
         table = pd.DataFrame(
             {role: pd.Index(names).take(places) for role, (names, places) in named.items() if names}
         )
-        table[answers.kind] = answers.value.copy()
+        table[answers.kind.column] = answers.value.copy()
         # Fractions, or counts of one category, read back only beside their totals.
-        if answers.kind == "count" and ((answers.value % 1).any() or np.ptp(column) == 0):
+        if answers.kind.summed and ((answers.value % 1).any() or np.ptp(column) == 0):
             visit = pd.factorize(answers.who * len(self.items) + item)[0]
             table["n"] = np.bincount(visit, answers.value)[visit]
         return self.marked(table)
@@ -162,7 +196,7 @@ class Study:
         return table.assign(simulated=True) if self.simulated else table
 
     def __repr__(self) -> str:
-        responses = f"{self.answers.kind}s" if self.answers else "no responses"
+        responses = f"{self.kind.column}s" if self.answers else "no responses"
         if self.participants:
             responses += f" of {counted(len(self.participants), 'participant')}"
         summary = (

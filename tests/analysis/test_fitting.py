@@ -232,3 +232,35 @@ def test_a_fit_stands_for_its_model(faces, tmp_path):
 def test_simulation_asks_only_what_the_study_did():
     model = cm.load_model("rectangles")
     assert model.with_study(cm.simulate(model)).score().cells == 8
+
+
+def test_a_fit_that_is_passed_on_keeps_its_settings(faces):
+    result = cm.fit(cm.GCM(faces.study), free=["c", "bias"], loss="sse", starts=2, seed=5)
+    for again in (
+        cm.bootstrap(result, samples=20).fit,
+        cm.cross_validate(result).fit,
+        cm.fit(result),
+    ):
+        assert (again.free, again.loss, again.problem.seed) == (result.free, "sse", 5)
+        assert list(again.params) == pytest.approx(list(result.params), abs=1e-4)
+    assert list(cm.recover(result, runs=2).true) == result.free
+    assert cm.fit(result, free=["c"]).free == ["c"]
+
+
+def test_every_analysis_takes_several_conditions(faces):
+    models = {"a": faces.with_study(cm.simulate(faces, seed=1)), "b": faces}
+    joint = cm.fit(models, shared=["s"])
+    held_out = cm.cross_validate(joint).predictions
+    others = {
+        name: one.with_study(one.study.with_responses(one.study.responses.query("item != '7'")))
+        for name, one in models.items()
+    }
+    without = cm.fit(others, shared=["s"]).model["b"].predict()
+    assert list(held_out.loc[("b", "7")]) == pytest.approx(list(without.loc["7"]), abs=1e-4)
+    samples = cm.bootstrap(joint, samples=5).samples
+    assert samples["a: s[eye_height]"].equals(samples["b: s[eye_height]"])
+    assert set(cm.tipping_points(joint)["condition"]) == {"a", "b"} == set(cm.simulate(joint))
+    heights = cm.landscape(models, "s[eye_height]", "s[nose_length]", measure="nll", steps=3).table
+    middle = {"s[eye_height]": 0.5, "s[nose_length]": 0.5}
+    expected = sum(one.with_params(middle).score().nll for one in models.values())
+    assert heights.loc[0.5, 0.5] == pytest.approx(expected)

@@ -9,6 +9,7 @@ import contextmodel as cm
 from benchmarks import shapes
 from contextmodel.analysis.bootstrap import resample
 from contextmodel.analysis.tasks import reporting
+from contextmodel.models.predicting import all_memberships, expected_responses
 from tests.examples import Additive, Sharpened, table
 
 
@@ -69,8 +70,8 @@ def test_cross_validation_predicts_from_a_fit_to_the_other_items(diseases, loss)
     result = cm.cross_validate(diseases, loss=loss)
     others = diseases.study.with_responses(diseases.study.responses.query("item != 'YAC'"))
     fitted = cm.fit(diseases.with_study(others), loss=loss).model
-    assert np.allclose(result.predictions.loc["YAC"], fitted.expected()[2], atol=2e-3)
-    assert np.allclose(result.baseline[2], np.nanmean(others.observed.values))
+    assert np.allclose(result.predictions.loc["YAC"], expected_responses(fitted)[2], atol=2e-3)
+    assert np.allclose(result.baseline[0][2], np.nanmean(others.observed.values))
     assert result.in_sample.rmse < result.held_out.rmse < result.constant.rmse
     assert "not validated: w[A:D1=A]" in repr(result)
 
@@ -84,8 +85,10 @@ def test_nothing_of_a_held_out_item_reaches_its_fit(diseases):
     first = cm.compare(diseases, [Sharpened], starts=1)
     second = cm.compare(tuned, [rival], starts=1)
     for name, result in first.validations.items():
-        assert np.allclose(result.predicted[3], second.validations[name].predicted[3], atol=1e-12)
-        assert not np.allclose(result.predicted[0], second.validations[name].predicted[0])
+        assert np.allclose(
+            result.predicted[0][3], second.validations[name].predicted[0][3], atol=1e-12
+        )
+        assert not np.allclose(result.predicted[0][0], second.validations[name].predicted[0][0])
 
 
 def test_the_bootstrap_resamples_participants_else_counts_else_says_why(diseases, faces):
@@ -100,7 +103,7 @@ def test_the_bootstrap_resamples_participants_else_counts_else_says_why(diseases
 def test_each_resample_is_fitted_as_well_as_by_a_whole_fit(faces):
     for number, values in cm.bootstrap(faces, samples=15, seed=4).samples.iterrows():
         counts = pd.DataFrame(
-            resample(faces.study.answers, 4, number).counts, faces.study.items, ["A", "B"]
+            resample([faces.study], 4, number)[0].counts, faces.study.items, ["A", "B"]
         )
         model = faces.with_study(faces.study.with_responses(counts, values="count"))
         assert model.with_params(values).score().nll == pytest.approx(
@@ -142,7 +145,7 @@ def test_simulation_is_seeded_marked_and_true_to_the_model(faces):
     first, again, other = (cm.simulate(faces, trials=500, seed=seed) for seed in (1, 1, 2))
     assert first.responses.equals(again.responses) and not first.responses.equals(other.responses)
     assert first.simulated and first.responses["simulated"].all()
-    assert np.allclose(first.observed.values, faces.grid(), atol=0.02)
+    assert np.allclose(first.observed.values, all_memberships(faces), atol=0.02)
 
 
 def test_parameters_are_recovered_from_enough_data(faces):

@@ -4,7 +4,7 @@ import html
 import re
 
 import contextmodel as cm
-from contextmodel.models.files import option_defaults
+from contextmodel.models.catalogue import option_defaults
 
 
 class Driver:

@@ -10,7 +10,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 import contextmodel as cm
-from contextmodel.models.files import KINDS
+from contextmodel.models.catalogue import KINDS
+from contextmodel.models.predicting import all_memberships
 from contextmodel.reading.write import to_csv
 from tests.app.driver import Driver
 from tests.classroom.participations import finished_record
@@ -143,7 +144,7 @@ class Walk:
             )
         for plot in page.select(MODEL_HEATMAPS):
             cells = json.loads(plot["data-figure"])["data"][0]["marker"]["color"]
-            assert cells == pytest.approx(np.nan_to_num(model.grid()).ravel(), abs=1e-8)
+            assert cells == pytest.approx(np.nan_to_num(all_memberships(model)).ravel(), abs=1e-8)
         titles = [option.text for option in page.select(".cm-study option")]
         assert len(set(titles)) == len(titles)
 

@@ -9,6 +9,7 @@ import pytest
 import contextmodel as cm
 from benchmarks import shapes
 from contextmodel.analysis.tipping import in_words
+from contextmodel.models.predicting import all_memberships
 from tests.app.driver import Driver
 from tests.examples import Additive, Sharpened
 
@@ -196,7 +197,10 @@ def test_copied_python_reproduces_the_screen(tmp_path, monkeypatch):
 def test_exports_hold_the_numbers_and_say_simulated(diseases):
     app = Driver(diseases)
     cells = pd.read_csv(io.BytesIO(app("csv").download))
-    assert list(cells["membership"]) == list(diseases.grid().ravel()) and cells["simulated"].all()
+    assert (
+        list(cells["membership"]) == list(all_memberships(diseases).ravel())
+        and cells["simulated"].all()
+    )
     sheets = pd.read_excel(io.BytesIO(app("xlsx").download), None, engine="calamine")
     assert len(sheets["tipping"]) == 14 and sheets["score"]["simulated"].all()
     assert b"simulated by an additive prototype rule" in app("start", "report").download

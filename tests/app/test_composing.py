@@ -4,6 +4,7 @@ import ipywidgets
 import pytest
 
 import contextmodel as cm
+from contextmodel.models.predicting import all_memberships
 from tests.app.driver import Driver
 
 
@@ -91,4 +92,4 @@ def test_a_view_shows_one_part_of_the_same_state(diseases):
 def test_without_a_kernel_a_notebook_shows_a_table_and_says_so(diseases):
     still = cm.explore(diseases)._repr_mimebundle_()[0]["text/html"]
     assert "not live" in still and "r = 0.912" in still and "simulated" in still
-    assert all(f"<td>{value:.2f}</td>" in still for value in diseases.grid().ravel())
+    assert all(f"<td>{value:.2f}</td>" in still for value in all_memberships(diseases).ravel())

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import contextmodel as cm
+from contextmodel.models.predicting import expected_responses
 from contextmodel.reading.write import to_xlsx
 from contextmodel.resources import DATA
 from tests.app.driver import Driver
@@ -71,7 +72,7 @@ def test_the_last_exemplar_of_a_rated_category_stays():
 
 def test_a_filled_template_becomes_the_responses(app):
     sheet = pd.read_excel(io.BytesIO(app("template", "xlsx").download), engine="calamine")
-    sheet.iloc[:, 2:] = app.model.expected()
+    sheet.iloc[:, 2:] = expected_responses(app.model)
     app.upload("responses", marks_xlsx=to_xlsx({"responses": sheet}))
     assert "ratings for 5 of 5 test items" in app.notice
     assert app.model.score().max_abs < 1e-9 and not app.model.study.simulated
@@ -135,7 +136,7 @@ def test_a_new_study_owes_nothing_to_the_last(app):
     app("new_study")("edit", "describe", "title", "Mine")("edit", "describe", "source", "My class")
     app("pasted", "item\tA\tB\na\t9\t1\nb\t8\t2\nc\t3\t7")
     study = app.model.study
-    assert (study.answers.kind, study.scale, study.source) == ("count", None, "My class")
+    assert (study.kind.column, study.scale, study.source) == ("count", None, "My class")
     assert "Remove them first" in app("edit", "set_responses", "ratings").notice
     app("remove_responses")("edit", "set_responses", "ratings")("edit", "set_scale", 1, "9")
     assert app.model.study.scale == (1, 9) and study.title.endswith("Mine")

@@ -9,6 +9,7 @@ import pytest
 import contextmodel as cm
 from benchmarks import shapes
 from contextmodel.classroom.experiment import Experiment
+from contextmodel.models.predicting import all_memberships
 from contextmodel.server.serve import open_class
 from tests.app.driver import Driver
 from tests.classroom.participations import finished_record
@@ -64,9 +65,9 @@ def test_a_locked_share_stays_put(gcm):
 
 def test_a_rename_and_a_new_dimension_change_no_prediction():
     app = Driver(cm.load_model("rectangles"))("start", "fit")("lock", "attention[height]")
-    before = app.model.grid()
+    before = all_memberships(app.model)
     app("edit", "rename_dimension", "height", "tallness")("edit", "add_dimension")
-    np.testing.assert_allclose(app.model.grid(), before, rtol=1e-12)
+    np.testing.assert_allclose(all_memberships(app.model), before, rtol=1e-12)
     assert "attention[tallness]" in app.setting["locked"]
     assert app.model.study.about.presentation["dimensions"]["tallness"] == "Height"
 
@@ -104,11 +105,11 @@ def test_a_saved_setting_opens_in_a_notebook_too(diseases, tmp_path):
 def test_a_report_is_of_the_values_when_it_was_last_asked_for(diseases, monkeypatch):
     release = threading.Event()
 
-    def render(model, *_):
+    def render(problem, *_):
         release.wait(10)
-        return str(model.params["s[D1]"])
+        return str(problem.model.params["s[D1]"])
 
-    monkeypatch.setattr("contextmodel.reporting.report.render_report", render)
+    monkeypatch.setattr("contextmodel.app.panels.exports.render_report", render)
     app = Driver(diseases)
     app.app.act("start", "report")
     app.slider("s[D1]").value = 0.7

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import contextmodel as cm
+from contextmodel.models.predicting import all_memberships
 from tests.app.driver import Driver
 
 NUMBER = r"(\d[\d.e+−-]*)"
@@ -27,7 +28,7 @@ def test_a_readers_arithmetic_gives_the_membership(diseases, c, gamma, row, colu
     bias, evidence, *power, total, result = numbers(r"# × #(?: \^ #)? # = #", text)
     worked = bias * evidence ** (power or [1])[0] / total
     assert (round(worked, 3) if result >= 0.001 else float(f"{worked:.1e}")) == result
-    assert result == pytest.approx(model.grid()[row, column], abs=5e-4)
+    assert result == pytest.approx(all_memberships(model)[row, column], abs=5e-4)
 
 
 @pytest.mark.parametrize("row", range(5))

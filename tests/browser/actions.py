@@ -3,6 +3,8 @@
 import numpy as np
 from playwright.sync_api import expect
 
+from contextmodel.models.predicting import all_memberships, expected_responses
+
 expect.set_options(timeout=15_000)
 SCREEN = "[data-screens] form:not([hidden])"
 
@@ -41,9 +43,9 @@ def click_middle(locator):
 def shows(page, model):
     expect(page.locator(".cm-r")).to_have_text(f"r = {model.score().r:.3f}".replace("-", "−"))
     labels = page.locator(".cm-heatmap-figure .textpoint")
-    expect(labels).to_contain_text([f"{value:.2f}" for value in model.grid().ravel()])
+    expect(labels).to_contain_text([f"{value:.2f}" for value in all_memberships(model).ravel()])
     drawn = np.array(page.locator(".cm-scatter-figure > div").evaluate(_POINTS))
-    predicted = model.expected()[model.study.observed.scored]
+    predicted = expected_responses(model)[model.study.observed.scored]
     assert np.allclose(np.sort(drawn[: len(predicted)]), np.sort(predicted), atol=0.003)
 
 

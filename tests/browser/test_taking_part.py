@@ -73,5 +73,5 @@ def test_a_class_loses_nothing_to_a_killed_server(visit, diseases, tmp_path):
         projector.reload()
         expect(projector.locator(".cm-join-tab")).to_be_visible()
         tab(projector, "Explore")
-        shows(projector, diseases.against(ClassFile(path).answered(diseases.study)))
+        shows(projector, diseases.with_study(ClassFile(path).answered(diseases.study)))
     assert ClassFile(path).size() == 30

@@ -6,6 +6,7 @@ import pytest
 
 import contextmodel as cm
 from benchmarks import shapes
+from contextmodel.models.predicting import all_memberships, on_one_item
 
 
 def test_setting_some_shares_rescales_the_others(diseases):
@@ -44,7 +45,9 @@ def test_a_large_study_in_blocks_equals_its_items_alone(kind, distance):
     model = kind(study) if kind is cm.FrequencyModel else kind(study, distance=distance)
     model = model.with_params({model.params.index[1]: 0.4})
     for row in (0, 600, 899):
-        assert np.allclose(model.grid()[row], model.alone(row).grid()[0], atol=1e-12)
+        assert np.allclose(
+            all_memberships(model)[row], all_memberships(on_one_item(model, row))[0], atol=1e-12
+        )
 
 
 def test_catlearn_cases(outside):

@@ -64,15 +64,33 @@ def test_a_narrower_range_is_kept_to():
     assert result.params["c"] == 0.5 and "c" in result.at_bound
 
 
-def test_a_changed_theory_never_borrows_its_parents_gradient():
-    class Hyperbolic(cm.GCM):
-        kind = "hyperbolic"
+def test_a_changed_theory_borrows_no_shortcut(faces):
+    class Noisy(cm.ContextModel):
+        """With background noise, even a dimension on which all exemplars agree matters."""
 
-        def log_similarity(self, params):
-            return -np.log1p(-super().log_similarity(params))
+        def memberships(self, params):
+            summed = self.similarity(params) @ self.study.design.labels + 0.1
+            return summed / summed.sum(axis=1, keepdims=True)
 
-    assert not Hyperbolic(cm.load_study("rectangles")).has_shortcut("differentiate")
-    assert Hyperbolic.kind is None
+    study = cm.Study(faces.study.training.assign(hat="no"), faces.study.test.assign(hat="yes"))
+    truth = Noisy(study).with_params({"s[hat]": 0.6})
+    fitted = cm.fit(Noisy(cm.simulate(truth, trials=5000))).params
+    assert fitted["s[hat]"] == pytest.approx(0.6, abs=0.02)
+    assert cm.ContextModel(study).declaration["s[hat]"].inert
+
+
+@pytest.mark.parametrize("name", ["predict", "score", "designations", "log_similarity"])
+def test_a_method_that_no_analysis_would_follow_cannot_be_overridden(name):
+    mixin = type("Mixin", (), {name: lambda self: None})
+    with pytest.raises(TypeError, match=f"defines {name}"):
+        type("Mine", (mixin, cm.GCM), {})
+
+
+@pytest.mark.parametrize("module", ["context", "gcm"])
+def test_the_formula_that_opens_a_file_is_the_one_that_runs(faces, monkeypatch, module):
+    model = {"context": cm.ContextModel, "gcm": cm.GCM}[module](faces.study)
+    monkeypatch.setattr(f"contextmodel.models.{module}.similarity", lambda *_: np.ones((16, 9)))
+    assert model.predict()["A"].to_numpy() == pytest.approx(5 / 9)
 
 
 def test_what_a_model_returns_is_checked(faces):

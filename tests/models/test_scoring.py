@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import multinomial
 
 import contextmodel as cm
+from contextmodel.models.predicting import all_memberships, expected_responses
 from contextmodel.resources import DATA
 from tests.examples import table
 
@@ -35,7 +36,9 @@ def test_ratings_are_averaged_and_compared_on_their_scale(diseases):
 def test_of_two_categories_only_the_first_is_scored(faces):
     counts = faces.study.observed.counts
     assert faces.score().cells == 16
-    assert faces.score().nll == pytest.approx(-multinomial.logpmf(counts, 64, faces.grid()).sum())
+    assert faces.score().nll == pytest.approx(
+        -multinomial.logpmf(counts, 64, all_memberships(faces)).sum()
+    )
 
 
 def test_r_alone_flatters(faces):
@@ -59,7 +62,7 @@ def test_standard_errors_of_choices_are_over_participants(faces):
 
 def test_choices_rescale_memberships_that_sum_above_one(diseases):
     study = diseases.study.with_responses(table("item,response ABY,A ABY,B"))
-    assert diseases.with_study(study).expected()[0].sum() == pytest.approx(1)
+    assert expected_responses(diseases.with_study(study))[0].sum() == pytest.approx(1)
 
 
 def test_constant_predictions_have_no_r(faces):

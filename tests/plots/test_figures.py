@@ -3,17 +3,18 @@ import pytest
 
 import contextmodel as cm
 from benchmarks import shapes
+from contextmodel.models.predicting import all_memberships, expected_responses
 from tests.examples import hostile_study
 
 
 def test_the_heatmap_and_scatter_hold_the_models_numbers(diseases):
     cells, labels = cm.plot(diseases, "heatmap").data
-    assert np.allclose(cells.marker.color, diseases.grid().ravel())
-    assert labels.text[:2] == ("▸ 0.75", "0.34")
+    assert np.allclose(cells.marker.color, all_memberships(diseases).ravel())
+    assert labels.text[:2] == ("▸\u200a0.75", "0.34")
     tied = cm.plot(diseases.with_params({"s[D3]": 0.36}), "heatmap").data[1].text
     assert [text[0] for text in tied[18:21]] == ["0", "=", "="]
     _, singles, conjunctions = cm.plot(diseases).data
-    assert np.allclose(singles.x, diseases.expected()[:, :3].ravel())
+    assert np.allclose(singles.x, expected_responses(diseases)[:, :3].ravel())
     assert np.allclose(conjunctions.y, diseases.study.observed.values[:, 3:].ravel())
     assert len(singles.error_y.array) == 15
 

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from contextmodel.analysis.comparison import compare
 from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
 from contextmodel.app.panels.controls import is_small
 from contextmodel.app.session import Panel
-from contextmodel.models.files import option_defaults
-from contextmodel.plots.prediction import item_by_item
+from contextmodel.models.catalogue import option_defaults
+from contextmodel.plots.figures import figure_of
 from contextmodel.plots.style import Figure
 
 
@@ -19,18 +20,16 @@ class Compare(Panel):
         return False
 
     def figure(self, comparison: Any) -> Figure:
-        return item_by_item(comparison)
+        return figure_of(comparison)
 
     def task_comparison(self) -> Task:
         state, rivals = self.state, self.state.setting.rivals
         # A rival that is on show is compared as a rival, not twice.
         model = (
-            state.setting.opening.against(state.study) if state.setting.on_rival else state.model
+            state.setting.opening.with_study(state.study) if state.setting.on_rival else state.model
         )
 
         def work(report: Report) -> object:
-            from contextmodel.analysis.comparison import compare
-
             return compare(model, rivals, progress=report)
 
         return Task((model.study, type(model), option_defaults(type(model)) | model.options), work)

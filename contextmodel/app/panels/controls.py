@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from contextmodel.analysis.losses import LOSS_NAMES, choose_loss, possible_losses
 from contextmodel.analysis.tipping import in_words, tipping_points
 from contextmodel.app.jobs import Task
 from contextmodel.app.session import Panel, Session
 from contextmodel.app.sliders import Sliders, is_live
+from contextmodel.models.catalogue import option_defaults
 from contextmodel.models.conjunctions import RULES, spell_rule
-from contextmodel.models.distance import DECAYS, DISTANCES
-from contextmodel.models.files import option_defaults
+from contextmodel.models.gcm import DECAYS, DISTANCES
 from contextmodel.models.model import Model
 from contextmodel.models.parameters import Parameter
 from contextmodel.studies import cells
 from contextmodel.studies.errors import InputError
+from contextmodel.studies.losses import LOSSES
 
 _CHOICES = {"conjunction": RULES, "distance": DISTANCES, "decay": DECAYS}
 _MOST_MARKS = 40
@@ -70,7 +70,7 @@ class Controls(Panel):
             "choices": _CHOICES,
             "rule": spell_rule(model.conjunction, ["A", "B"], "rest"),
             "tick_box_after": self._tick_box_place() if "weigh_conjunctions" in options else None,
-            "losses": {n: LOSS_NAMES[n] for n in possible_losses(study)} if study.answers else {},
+            "losses": {n: LOSSES[n].words for n in study.kind.losses} if study.answers else {},
         }
 
     def _tipping_points(self) -> list[Any]:
@@ -114,7 +114,7 @@ class Controls(Panel):
         """The weight that the tick box brings to life, or else the last one."""
         model = self.state.model
         weights = [name for name in self.shown() if model.declaration[name].group == "w"]
-        woken = [name for name in weights if name in getattr(model, "woken_by_conjunctions", ())]
+        woken = [name for name in weights if name in getattr(model, "_woken_by_conjunctions", ())]
         return next(iter(woken + weights[::-1]), None)
 
     def on_option(self, name: str, value: str | bool) -> None:
@@ -148,7 +148,7 @@ class Controls(Panel):
         self.state.change("padlock", replace(setting, padlocks=padlocks))
 
     def on_loss(self, loss: str) -> None:
-        if choose_loss(self.state.study, loss) != self.state.loss:
+        if self.state.study.loss(loss) != self.state.loss:
             self.state.change("change of loss", replace(self.state.setting, loss=loss))
 
     def task_tipping(self) -> Task:

@@ -10,7 +10,7 @@ from contextmodel.app.panels.upload import Upload, pasted
 from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.setting import Setting
 from contextmodel.app.state import Work
-from contextmodel.models.files import build_model
+from contextmodel.models.saving import build_model
 from contextmodel.plots.heatmap import heatmap
 from contextmodel.plots.style import Figure
 from contextmodel.reading.editing import TABLES, Draft, new_study

@@ -52,7 +52,9 @@ class Explore(Panel):
         model = self.state.model
         if self._surface is None or self._surface.declaration is not model.declaration:
             self._surface = surface_model(model)
-        return space(model.study, self._surface.at(model.values), self.state.setting.selected[1])
+        return space(
+            model.study, self._surface.with_values(model.values), self.state.setting.selected[1]
+        )
 
     def on_view(self, view: str) -> None:
         self.looking.heatmap = view if view in VIEWS else "model"

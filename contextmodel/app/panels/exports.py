@@ -3,15 +3,18 @@
 import re
 from dataclasses import replace
 
+from contextmodel.analysis.problem import Problem
 from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
 from contextmodel.app.link import to_query
 from contextmodel.app.panels.fit import inputs_of_fit
 from contextmodel.app.session import Notice, Panel
 from contextmodel.app.state import State
-from contextmodel.models.files import describe_model, unsaved_code
+from contextmodel.models.catalogue import OWN, kind_of
+from contextmodel.models.saving import describe_model, unsaved_code
 from contextmodel.reading.load import list_studies
 from contextmodel.reading.write import to_csv, to_xlsx, to_zip
+from contextmodel.reporting.report import render_report
 from contextmodel.reporting.tables import cell_table, result_tables
 from contextmodel.studies.errors import InputError
 
@@ -66,9 +69,7 @@ class Exports(Panel):
         model, loss, free = state.model, state.loss, state.setting.free
 
         def work(tell: Report) -> bytes:
-            from contextmodel.reporting.report import render_report
-
-            return render_report(model, loss, free, 0, None, tell).encode()
+            return render_report(Problem.of(model, loss, free=free), None, tell).encode()
 
         def send(page: bytes) -> None:
             reply({"kind": "file", "name": name}, page)
@@ -87,7 +88,7 @@ def as_python(state: State) -> str:
         for name, value in model.options.items()
     )
     values = [f"    {name!r}: {value!r}," for name, value in model.values.to_dict().items()]
-    built = f"{'cm.' if model.kind else ''}{type(model).__name__}(study{options})"
+    built = f"{'' if kind_of(model) == OWN else 'cm.'}{type(model).__name__}(study{options})"
     lines = [
         "import contextmodel as cm",
         "",

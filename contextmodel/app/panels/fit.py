@@ -1,12 +1,13 @@
 """The Fit button."""
 
-from contextmodel.analysis.losses import LOSS_NAMES
+from contextmodel.analysis.fitting import fit
 from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
 from contextmodel.app.session import Notice, Panel
 from contextmodel.app.state import State
 from contextmodel.models.model import Model
 from contextmodel.studies.errors import InputError
+from contextmodel.studies.losses import LOSSES
 from contextmodel.studies.wording import counted
 
 
@@ -23,15 +24,12 @@ class Fitting(Panel):
         model, loss, free = state.model, state.loss, state.setting.free
 
         def work(report: Report) -> tuple[Model, list[str]]:
-            # Imported here so that visitors who never fit do not pay for scipy.
-            from contextmodel.analysis.fitting import fit
-
             if not free:
                 raise InputError("Every slider is locked, so there is nothing to fit. Unlock one.")
             result = fit(model, loss=loss, free=free, progress=report)
             moved = counted(len(result.free), "slider")
             return result.model, [
-                f"Fitted {moved} by the {LOSS_NAMES[result.loss]}.",
+                f"Fitted {moved} by the {LOSSES[result.loss].words}.",
                 *result.doubts,
             ]
 

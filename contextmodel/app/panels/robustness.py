@@ -1,19 +1,20 @@
 """The Robustness tab: tipping points, the landscape, cross-validation and the bootstrap."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from contextmodel.analysis.bootstrap import bootstrap
 from contextmodel.analysis.landscape import landscape, possible_axes
-from contextmodel.analysis.losses import LOSS_NAMES
 from contextmodel.analysis.tasks import Report
+from contextmodel.analysis.validation import cross_validate
 from contextmodel.app.jobs import Task
 from contextmodel.app.panels.controls import is_small
 from contextmodel.app.panels.fit import inputs_of_fit
 from contextmodel.app.session import Panel
-from contextmodel.plots import prediction, robustness
+from contextmodel.plots.figures import figure_of
 from contextmodel.plots.style import Figure
 from contextmodel.studies.errors import InputError
+from contextmodel.studies.losses import LOSSES
 
 
 class Robustness(Panel):
@@ -38,16 +39,10 @@ class Robustness(Panel):
         return {x: x for x, _ in pairs}
 
     def measures(self) -> dict[str, str]:
-        return {"r": "correlation"} | {n: LOSS_NAMES[n] for n in [self.state.loss] if n}
+        return {"r": "correlation"} | {n: LOSSES[n].words for n in [self.state.loss] if n}
 
-    def figure(self, name: str, result: Any) -> Figure:
-        drawers: dict[str, Callable[[Any], Figure]] = {
-            "tipping": partial(robustness.tipping, model=self.state.model),
-            "landscape": partial(robustness.landscape, model=self.state.model),
-            "validation": prediction.errors,
-            "bootstrap": robustness.intervals,
-        }
-        return drawers[name](result)
+    def figure(self, result: Any) -> Figure:
+        return figure_of(result, self.state.model)
 
     def on_axis(self, axis: str, name: str) -> None:
         # The newest choice goes last, and wins if the two axes cannot move separately.
@@ -82,8 +77,6 @@ class Robustness(Panel):
         model, loss, free = self.state.model, self.state.loss, self.state.setting.free
 
         def work(report: Report) -> object:
-            from contextmodel.analysis.validation import cross_validate
-
             return cross_validate(model, loss=loss, free=free, progress=report)
 
         return Task(inputs_of_fit(self.state), work)
@@ -92,8 +85,6 @@ class Robustness(Panel):
         model, loss, free = self.state.model, self.state.loss, self.state.setting.free
 
         def work(report: Report) -> object:
-            from contextmodel.analysis.bootstrap import bootstrap
-
             result = bootstrap(model, loss=loss, free=free, progress=report)
             result.summary  # noqa: B018 - its diagnosis is worked out here, not while drawing
             return result

@@ -11,7 +11,7 @@ from contextmodel.app.jobs import Task
 from contextmodel.app.panels.upload_form import Form
 from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.setting import Setting
-from contextmodel.models.files import build_known
+from contextmodel.models.saving import build_known
 from contextmodel.reading.account import Reading
 from contextmodel.reading.load import read_parts
 from contextmodel.reading.options import Arguments, Question, merged
@@ -232,7 +232,7 @@ class Upload(Panel):
         whose = (
             f" from {counted(people, 'participant')}" if (people := len(study.participants)) else ""
         )
-        counts, kind = study.observed.counts, study.answers.kind
+        counts = study.observed.counts
         total = len(study.answers.value) if counts is None else round(counts.sum())
-        what = counted(total, "choice" if kind == "count" else kind)
+        what = counted(total, study.kind.noun)
         return f"{what} for {given.any(axis=1).sum():,} of {items}{whose}, {cover}"

@@ -7,7 +7,9 @@ import numpy as np
 
 from contextmodel.models.conjunctions import find_rule, spell_rule
 from contextmodel.models.model import Model
-from contextmodel.models.working import Working, figures_that_give, significant
+from contextmodel.models.underflow import TINY
+from contextmodel.models.working import Ratio, Working, working_for
+from contextmodel.reporting.numerals import figures_that_give, significant
 from contextmodel.studies.design import Matrix
 
 _MOST_ROWS, _MOST_DIMENSIONS = 20, 10
@@ -41,7 +43,7 @@ def working_context(model: Model, grid: Matrix, row: int, column: int) -> dict[s
         "rule": len(members) > 1 and _rule(model, grid[row, :singles], members, grid[row, column]),
         "lines": [],
     }
-    if (working := model.alone(row).working()) is None:
+    if (working := working_for(model, row)) is None:
         return context
     detailed = working.terms is not None and len(dimensions) <= _MOST_DIMENSIONS
     lines = _lines(model, working, members, detailed)
@@ -51,15 +53,38 @@ def working_context(model: Model, grid: Matrix, row: int, column: int) -> dict[s
             for d, v in zip(dimensions, values, strict=True)
             if detailed
         ],
-        "ratios": [(study.categories[k], model.ratio(working, k), grid[row, k]) for k in members],
+        "ratios": [
+            one
+            for k in members
+            if (one := _sum(working.ratio, study.categories[k], k, grid[row, k]))
+        ],
         "lines": lines,
-        "hidden": len(working.remembered) - len(lines),
+        "hidden": len(working.memory.stimuli) - len(lines),
         "summed": working.distance is not None,
-        "repeated": bool((working.frequency != 1).any()),
+        "repeated": bool((working.memory.frequency != 1).any()),
         "formula": working.formula,
         "kinds": {kind for line in lines for _, _, kind in line.terms},
-        "remembered": "Prototype" if working.remembered.names is study.categories else "Exemplar",
+        "remembered": "Prototype"
+        if working.memory.stimuli.names is study.categories
+        else "Exemplar",
     }
+
+
+def _sum(ratio: Ratio | None, name: str, category: int, value: float) -> dict[str, Any] | None:
+    """A membership as a fraction, in words and in figures; None if it is made otherwise."""
+    if ratio is None:
+        return None
+    numbers = [ratio.bias[category], ratio.evidence[category], ratio.gamma, ratio.total]
+    written = figures_that_give(value, lambda b, e, g, total: b * e**g / total, numbers)
+    figures = None
+    if written:
+        factor = "" if numbers[0] == 1 else f"{written[0]} × "
+        power = "" if ratio.gamma == 1 else f" ^ {float(written[2]):.15g}"
+        figures = f"{factor}{written[1]}{power}", written[3]
+    elif min(ratio.total, numbers[1]) > TINY and ratio.total < np.inf:
+        return None
+    words = ratio.words[0].replace("{}", name), ratio.words[1]
+    return {"category": name, "words": words, "figures": figures, "value": value}
 
 
 def _short(value: str) -> str:
@@ -91,12 +116,12 @@ def _lines(model: Model, working: Working, members: list[int], detailed: bool) -
     dimensions = model.study.design.dimensions
     rows = np.sort(np.argsort(-counted, kind="stable")[:_MOST_ROWS]).tolist()
     shares = np.nan_to_num(100 * counted / (counted.max() or 1))
-    counts = working.labels[:, members].sum(axis=1)
+    counts = working.memory.labels[:, members].sum(axis=1)
 
     def terms(row: int) -> list[tuple[str, str, str]]:
         assert working.terms is not None and working.kinds is not None
         parts = (
-            working.remembered.values[row].tolist(),
+            working.memory.stimuli.values[row].tolist(),
             working.terms[row].tolist(),
             working.kinds[row].tolist(),
         )
@@ -111,12 +136,12 @@ def _lines(model: Model, working: Working, members: list[int], detailed: bool) -
 
     return [
         Line(
-            name=working.remembered.names[row],
-            label=working.categories[row],
+            name=working.memory.stimuli.names[row],
+            label=working.memory.categories[row],
             counts=bool(counts[row]),
             terms=terms(row) if detailed else [],
             distance="" if distances is None else significant(distances[row], working.digits),
-            frequency=f"{working.frequency[row]:g}",
+            frequency=f"{working.memory.frequency[row]:g}",
             similarity=significant(counted[row]),
             share=round(shares[row]),
         )

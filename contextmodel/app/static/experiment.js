@@ -5,7 +5,7 @@ function randomId() {
   return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-class Sitting {
+class Participation {
   constructor(root, send) {
     Object.assign(this, { root, send, key: "", acknowledged: -1 });
     for (const type of ["input", "click", "pointerup", "keydown"]) root.addEventListener(type, (event) => this.answer(event));

@@ -57,11 +57,11 @@ function render({ model, el }) {
   }
 
   const sliders = new SliderViews(root, model.widget_manager, send, settleSoon);
-  const sitting = new Sitting(root, send);
+  const participation = new Participation(root, send);
   const connection = new Connection(model, () => "address" in page().dataset, send, (lost) => {
     root.classList.toggle("cm-disconnected", lost);
     if (lost) resetFields(root);
-    else sitting.resend();
+    else participation.resend();
   });
 
   // Everything changes in one go, so that no frame shows half an update.
@@ -78,7 +78,7 @@ function render({ model, el }) {
     root.classList.toggle("cm-restoring", restoring && !model.get("kept_now"));
     resetFields(root);
     sliders.mount();
-    sitting.follow(page().dataset.record);
+    participation.follow(page().dataset.record);
     const dark = document.body.dataset.jpThemeLight === "false";
     root.classList.toggle("cm-dark", dark);
     figures?.draw(dark);
@@ -108,7 +108,7 @@ function render({ model, el }) {
     showStill(false);
     if (message.kind === "plotly") receivePlotly(content);
     if (message.kind === "file") download(message.name, content);
-    if (message.kind === "receipt") sitting.receive(message);
+    if (message.kind === "receipt") participation.receive(message);
   });
   const theme = new MutationObserver(paintSoon);
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
@@ -127,8 +127,8 @@ function render({ model, el }) {
     reload: () => location.reload(),
     link: () => send("link", location.origin + location.pathname),
     copy: copyNotice,
-    begin: () => sitting.begin(),
-    forget: () => sitting.forget(),
+    begin: () => participation.begin(),
+    forget: () => participation.forget(),
     picture: (button) => figures.savePicture(button.parentElement.previousElementSibling.firstElementChild, button.dataset.picture),
     upload: (input) => upload(input, model, view, send),
   });

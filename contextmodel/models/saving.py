@@ -1,35 +1,21 @@
-"""Models by name: loading and saving a study together with its model."""
+"""Loading and saving a study together with its model."""
 
-import inspect
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from contextmodel.models.context import ContextModel
-from contextmodel.models.frequency import FrequencyModel
-from contextmodel.models.gcm import GCM
+from contextmodel.models.catalogue import KINDS, OWN, Rival, kind_of, option_defaults
 from contextmodel.models.model import Model, as_model
-from contextmodel.models.prototype import PrototypeModel
 from contextmodel.reading.load import open_study
 from contextmodel.reading.sources import Source
 from contextmodel.reading.write import to_zip, write_whole
 from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
-
-KINDS: dict[str, type[Model]] = {
-    str(model.kind): model for model in (ContextModel, FrequencyModel, GCM, PrototypeModel)
-}
-OWN = "own"
-_signature = lru_cache(64)(inspect.signature)  # the app asks at every move
-
-Rival = Model | type[Model]
-Rivals = Sequence[Rival] | Mapping[str, Rival]
 
 
 def build_model(
@@ -52,7 +38,8 @@ def build_model(
     if model_class is None and kind not in KINDS:
         raise StudyError(f'The model\'s kind is "{kind}". Use {listing(KINDS, "or")}.')
     model_class = model_class or KINDS[kind]
-    if model_class.kind and (unknown := options.keys() - option_defaults(model_class).keys()):
+    unknown = options.keys() - option_defaults(model_class).keys()
+    if unknown and model_class in KINDS.values():
         raise StudyError(
             f"The {kind} model has no option {listing(sorted(unknown), 'or')}. "
             f"It takes {listing(option_defaults(model_class))}."
@@ -72,45 +59,13 @@ def build_known(study: Study, settings: Mapping[str, Any], known: Iterable[Rival
     if settings.get("kind") == OWN:
         classes = (type(one) if isinstance(one, Model) else one for one in known)
         name = settings.get("class")
-        model_class = next((c for c in classes if c.__name__ == name and not c.kind), None)
+        model_class = next(
+            (c for c in classes if c.__name__ == name and c not in KINDS.values()), None
+        )
         if model_class is None:
             notes += [f"The model {name} is not defined here, so a built-in one is shown."]
             settings = {}
     return build_model(study.changed(notes=tuple(notes)), settings, model_class)
-
-
-def option_defaults(model_class: type[Model]) -> dict[str, Any]:
-    arguments = _signature(model_class.__init__).parameters.values()
-    own = {arg.name: arg.default for arg in arguments if arg.default is not arg.empty}
-    passes_on = any(arg.kind is arg.VAR_KEYWORD for arg in arguments)
-    return option_defaults(model_class.__mro__[1]) | own if passes_on else own
-
-
-def switched(model: Model, model_class: type[Model]) -> Model:
-    """Another kind of model on the same study, with the options that the two have in common."""
-    takes = option_defaults(model_class)
-    return model_class(model.study, **{k: v for k, v in model.options.items() if k in takes})
-
-
-def rival_names(model: Model, rivals: Rivals) -> dict[str, Rival]:
-    """Each rival under a name that neither this model nor a built-in one has."""
-    entries = rivals.items() if isinstance(rivals, Mapping) else [(r.title, r) for r in rivals]
-    taken, named = {model.title, *(kind.title for kind in KINDS.values())}, {}
-    for title, rival in entries:
-        name, number = title, 1
-        while name in taken or name in named:
-            number += 1
-            name = f"{title} ({number})"
-        named[name] = rival
-    return named
-
-
-def named_rivals(model: Model, rivals: Rivals) -> dict[str, Model]:
-    """Models or model classes, as models on this model's study."""
-    return {
-        name: rival.with_study(model.study) if isinstance(rival, Model) else switched(model, rival)
-        for name, rival in rival_names(model, rivals).items()
-    }
 
 
 def load_model(
@@ -122,7 +77,10 @@ def load_model(
 ) -> Model:
     """A study with its own model and values.
 
-    Code is never saved, so `model` supplies a class of your own, and `model_options` a function.
+    source: a bundled name, or the path of a folder, zip, workbook or single table.
+    model: a class of your own. Code is never saved, so it must be supplied.
+    model_options: options for the model, such as your own conjunction rule.
+    options: how to read the files, as `Study` takes them.
     """
     study, settings = open_study(source, **options)
     return build_model(study, {**settings, **(model_options or {})}, model)
@@ -148,7 +106,8 @@ def _unsaved_options(model: Model) -> list[str]:
 
 def describe_model(model: Model) -> dict[str, Any]:
     """A model as data, naming the options that are not, so that loading cannot overlook them."""
-    head = {"kind": model.kind} if model.kind else {"kind": OWN, "class": type(model).__name__}
+    kind = kind_of(model)
+    head = {"kind": kind, "class": type(model).__name__} if kind == OWN else {"kind": kind}
     options = {name: _as_data(option) for name, option in model.options.items()}
     options["unsaved"] = _unsaved_options(model) or None
     saved = {name: option for name, option in options.items() if option is not None}
@@ -157,9 +116,9 @@ def describe_model(model: Model) -> dict[str, Any]:
 
 def unsaved_code(model: Model) -> str:
     """What a saved file cannot hold of this model, as a notice; "" if it holds all."""
-    name, options = type(model).__name__, _unsaved_options(model)
-    lacking = [f"the code of {name}"] * (not model.kind) + [f"your {one}" for one in options]
-    supply = [f"model={name}"] * (not model.kind) + [_supplying(options)] * bool(options)
+    name, options, own = type(model).__name__, _unsaved_options(model), kind_of(model) == OWN
+    lacking = [f"the code of {name}"] * own + [f"your {one}" for one in options]
+    supply = [f"model={name}"] * own + [_supplying(options)] * bool(options)
     notice = (
         f"The data and values are saved, but not {listing(lacking, 'or')}. "
         f"To reopen it, call load_model(path, {', '.join(supply)})."
@@ -172,7 +131,11 @@ def _supplying(options: Sequence[str]) -> str:
 
 
 def save(model: Model | Study, path: str | os.PathLike[str]) -> Path:
-    """Write a study, with its model and values if given a model, as a zip in the study format."""
+    """Write a study, with its model and values if given a model, as a zip in the study format.
+
+    model: a model, a fit or a study.
+    path: a name ending in .zip. A failed save leaves an earlier file whole.
+    """
     path = Path(path).expanduser()
     if path.suffix.lower() != ".zip":
         raise InputError(f"A study is saved as a zip. End the name with it: {path.stem}.zip.")

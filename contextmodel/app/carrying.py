@@ -1,9 +1,15 @@
-"""Carry a model's values over an edit of its study."""
+"""Carry a model's values to another model, or over an edit of its study."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from contextmodel.models.model import Model
 from contextmodel.studies.study import Study
+
+
+def with_values_of(model: Model, other: Model, names: Sequence[str] | None = None) -> Model:
+    return model.with_values(model.values.taking(other.values, names))
 
 
 def carried(model: Model, study: Study, keep_defaults: bool) -> tuple[Model, dict[str, str]]:

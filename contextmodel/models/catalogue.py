@@ -1,0 +1,64 @@
+"""The built-in models by name, and the options and rivals that any model can be given."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from contextmodel.models.context import ContextModel
+from contextmodel.models.frequency import FrequencyModel
+from contextmodel.models.gcm import GCM
+from contextmodel.models.model import Model
+from contextmodel.models.prototype import PrototypeModel
+
+# By their names in a study file, a link and the command line.
+KINDS: dict[str, type[Model]] = {
+    "context": ContextModel,
+    "frequency": FrequencyModel,
+    "gcm": GCM,
+    "prototype": PrototypeModel,
+}
+OWN = "own"
+
+Rival = Model | type[Model]
+Rivals = Sequence[Rival] | Mapping[str, Rival]
+
+
+def kind_of(model: Model) -> str:
+    """Its name in KINDS; or OWN for a user's class, even one derived from a built-in one."""
+    return next((kind for kind, built_in in KINDS.items() if type(model) is built_in), OWN)
+
+
+@lru_cache(64)  # the app asks at every move
+def option_defaults(model_class: type[Model]) -> dict[str, Any]:
+    arguments = inspect.signature(model_class.__init__).parameters.values()
+    own = {arg.name: arg.default for arg in arguments if arg.default is not arg.empty}
+    passes_on = any(arg.kind is arg.VAR_KEYWORD for arg in arguments)
+    return option_defaults(model_class.__mro__[1]) | own if passes_on else own
+
+
+def switched(model: Model, model_class: type[Model]) -> Model:
+    """Another kind of model on the same study, with the options that the two have in common."""
+    takes = option_defaults(model_class)
+    return model_class(model.study, **{k: v for k, v in model.options.items() if k in takes})
+
+
+def rival_names(model: Model, rivals: Rivals) -> dict[str, Rival]:
+    """Each rival under a name that neither this model nor a built-in one has."""
+    entries = rivals.items() if isinstance(rivals, Mapping) else [(r.title, r) for r in rivals]
+    taken, named = {model.title, *(kind.title for kind in KINDS.values())}, {}
+    for title, rival in entries:
+        name, number = title, 1
+        while name in taken or name in named:
+            number += 1
+            name = f"{title} ({number})"
+        named[name] = rival
+    return named
+
+
+def named_rivals(model: Model, rivals: Rivals) -> dict[str, Model]:
+    """Models or model classes, as models on this model's study."""
+    return {
+        name: rival.with_study(model.study) if isinstance(rival, Model) else switched(model, rival)
+        for name, rival in rival_names(model, rivals).items()
+    }

@@ -1,0 +1,86 @@
+"""Run any model: check what its theory gives, and take a large study in blocks."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from contextmodel.models.one_thread import ONE_THREAD
+from contextmodel.models.parameters import Values
+from contextmodel.models.sealed import shortcut
+from contextmodel.studies.design import Matrix, Stimuli
+from contextmodel.studies.errors import InputError
+
+if TYPE_CHECKING:
+    from contextmodel.models.model import Model
+
+# Test items are taken in blocks of about this many item-exemplar pairs, to bound the memory.
+_BLOCK_PAIRS = 600_000
+
+
+def category_memberships(model: "Model", values: Values | None = None) -> Matrix:
+    """Test items by categories, NaN where undefined. Many settings give one such table each."""
+    values, items = values or model.values, model.study.test_items
+    size = max(1, _BLOCK_PAIRS // len(model.study.design.exemplars))
+    at_once = shortcut(model, "broadcasts") and len(items) * len(values.vector) <= size
+    if values.vector.ndim > 1 and not at_once:
+        settings = (Values(values.declaration, vector) for vector in values.vector)
+        return np.array([category_memberships(model, one) for one in settings])
+    if len(items) > size:
+        blocks = (items[start : start + size] for start in range(0, len(items), size))
+        with ONE_THREAD, ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+            parts = pool.map(
+                lambda some: category_memberships(on_items(model, some), values), blocks
+            )
+            return np.vstack(list(parts))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        given = model.memberships(values)
+    return given if shortcut(model, "broadcasts") else _checked(model, given)
+
+
+def all_memberships(model: "Model", values: Values | None = None) -> Matrix:
+    """The same, with a column added for each conjunction."""
+    return model._conjunctions.extend(category_memberships(model, values))
+
+
+def expected_responses(model: "Model", values: Values | None = None) -> Matrix:
+    """The predictions in the terms of the study's responses."""
+    return model.study.observed.expected(all_memberships(model, values))
+
+
+def _checked(model: "Model", given: Any) -> Matrix:
+    study = model.study
+    in_order = given[list(study.categories)] if isinstance(given, pd.DataFrame) else given
+    memberships = np.asarray(in_order, float)
+    if memberships.shape != (len(study.items), len(study.categories)):
+        raise InputError(
+            f"{model.title} must give a row for each test item and a column for each category, "
+            f"and gave the shape {memberships.shape}."
+        )
+    if (np.abs(memberships - 0.5) > 0.5 + 1e-9).any():
+        raise InputError(f"{model.title} gave a membership outside 0 to 1.")
+    return memberships
+
+
+def checked_similarity(model: "Model", values: Values) -> Matrix:
+    similarity = np.asarray(model.similarity(values), float)
+    if not shortcut(model, "broadcasts") and (similarity < 0).any():
+        raise InputError(f"{model.title}.similarity gave a negative number. It must be 0 or more.")
+    return similarity
+
+
+def on_items(model: "Model", items: Stimuli) -> "Model":
+    """The model, at its values, for other test items and no responses."""
+    study = model.study.changed(test_items=items, answers=None)
+    return type(model)(study, **model.options).with_values(model.values)
+
+
+def on_one_item(model: "Model", row: int) -> "Model":
+    """The last one is kept, as its working is shown live."""
+    kept = model._prepared.get("one item")
+    if kept is None or kept[0] != row:
+        kept = row, on_items(model, model.study.test_items[row : row + 1])
+        model._prepared["one item"] = kept
+    return kept[1].with_values(model.values)
