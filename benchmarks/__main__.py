@@ -3,7 +3,16 @@
 import sys
 from importlib import import_module
 
-SUITES = ["dashboard", "classroom", "fitting", "reading", "library", "interface"]
+SUITES = [
+    "dashboard",
+    "classroom",
+    "fitting",
+    "reading",
+    "library",
+    "interface",
+    "verdicts",
+    "intervals",
+]
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(SUITES):

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 import contextmodel as cm
 from benchmarks import shapes
 from benchmarks.timing import duration, heading, race, row, verdict
-from contextmodel.analysis.bootstrap import resample
+from contextmodel.analysis.bootstrap import Resampler
 from contextmodel.studies.choices import log_orderings
 
 
@@ -69,7 +69,7 @@ def one_fit(name, model, everything, count, target):
 def bootstraps(model):
     free, baseline = ["c", "attention"], Baseline(model.study)
     start = [baseline.point(cm.fit(model, free=free).model, False)]
-    counts = [resample([model.study], 0, number)[0].counts for number in range(1000)]
+    counts = [Resampler([model.study]).draw(0, number)[0].counts for number in range(1000)]
 
     def ours():
         return cm.bootstrap(model, samples=1000, free=free, n_jobs=2, progress=False)

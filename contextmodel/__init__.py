@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from contextmodel.analysis.comparison import compare
     from contextmodel.analysis.fitting import fit
     from contextmodel.analysis.landscape import landscape
+    from contextmodel.analysis.model_recovery import recover_models
     from contextmodel.analysis.simulation import recover, simulate
     from contextmodel.analysis.tipping import tipping_points
     from contextmodel.analysis.validation import cross_validate
@@ -46,6 +47,7 @@ _HOMES = {
     "load_study": "reading.load",
     "plot": "plots.figures",
     "recover": "analysis.simulation",
+    "recover_models": "analysis.model_recovery",
     "report": "reporting.report",
     "save": "models.saving",
     "simulate": "analysis.simulation",

@@ -3,9 +3,9 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import contextmodel as cm
 from contextmodel.studies.errors import InputError
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Options = argparse.Namespace
 _STUDY_HELP = "a bundled study's name, or a folder, zip or workbook"
+_FITTING = ("loss", "free", "shared", "by", "starts", "seed")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -47,14 +48,17 @@ def _parser() -> argparse.ArgumentParser:
         return one
 
     serving, notebooks, *analyses, exporting = map(command, COMMANDS)
-    _, fitting, reporting = analyses
+    _, fitting, comparing, reporting = analyses
     for one in (serving, *analyses):
         one.add_argument("study", nargs="?" if one is serving else None, help=_STUDY_HELP)
         _add_study_options(one)
     for one in (serving, notebooks):
         one.add_argument("--port", type=_within(0, 65535), metavar="N")
         one.add_argument("--no-browser", action="store_true", help="do not open a browser")
-    for one in (fitting, reporting):
+    for one in (fitting, comparing, reporting):
+        one.add_argument(
+            "--shared", nargs="*", metavar="NAME", help="what conditions share; by default all"
+        )
         one.add_argument("--loss", help="max_abs, mean_abs, sse or nll")
         one.add_argument("--free", nargs="+", metavar="NAME", help="parameters or groups to fit")
         one.add_argument("--seed", type=_within(0, 2**63), default=0, metavar="N")
@@ -71,8 +75,9 @@ def _parser() -> argparse.ArgumentParser:
         "--max-visitors", type=_within(1, 10_000), default=50, metavar="N", help="default 50"
     )
     notebooks.add_argument("folder", nargs="?", type=Path, default=Path("contextmodel-lab"))
-    fitting.add_argument("--starts", type=_within(1, 10**6), default=8, metavar="N")
-    fitting.add_argument("--by", choices=["participant"], help="fit each one; prints CSV")
+    for one in (fitting, comparing):
+        one.add_argument("--starts", type=_within(1, 10**6), default=8, metavar="N")
+        one.add_argument("--by", choices=["participant"], help="take each one on their own")
     fitting.add_argument("--save", type=Path, metavar="FILE.zip", help="save the fitted model")
     reporting.add_argument("-o", "--output", type=Path, metavar="FILE.html")
     exporting.add_argument("class_file", type=Path, metavar="FILE")
@@ -83,6 +88,7 @@ def _parser() -> argparse.ArgumentParser:
 def _add_study_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the model and the data")
     group.add_argument("--model", metavar="KIND", help="a built-in model, such as context or gcm")
+    group.add_argument("--guessing", action="store_true", help="add the parameter guess")
     group.add_argument("--responses", nargs="+", metavar="PATH", help="use these responses")
     group.add_argument(
         "--values", choices=["rating", "count", "proportion"], help="what bare numbers are"
@@ -130,29 +136,44 @@ def _within(low: int, high: int) -> Callable[[str], int]:
     return number
 
 
-def _model(options: Options) -> "cm.Model":
+def _loaded(options: Options, reading: Mapping[Any, Any]) -> Any:
+    """A joint fit comes as a model for each condition, which can only be taken as it is."""
+    from contextmodel.resources import DEFAULT_STUDY
+
+    loaded = cm.load_model(options.study or DEFAULT_STUDY, **reading)
+    changes = options.responses or options.model or options.set or options.guessing
+    if isinstance(loaded, dict) and (changes or options.run is serve):
+        raise InputError(
+            f"{options.study} has values for each condition. predict, fit, compare and report take "
+            "it as it is; to explore it, upload it in the app."
+        )
+    return loaded
+
+
+def _model(options: Options) -> Any:
     from contextmodel.models.catalogue import KINDS, switched
     from contextmodel.reading.account import Reading
     from contextmodel.reading.flags import arguments_of
     from contextmodel.reading.sources import read_sheets
     from contextmodel.reading.study import answered
-    from contextmodel.resources import DEFAULT_STUDY
     from contextmodel.studies.cells import number
 
     reading = arguments_of(vars(options))
     if options.responses:
         design = {name: reading[name] for name in ("dimensions", "missing") if name in reading}
-        model = cm.load_model(options.study or DEFAULT_STUDY, **design)
+        model = _loaded(options, design)
         responses = options.responses[0] if len(options.responses) == 1 else options.responses
         study = answered(model.study, read_sheets(responses, "responses"), Reading(reading))
         model = model.with_study(study)
-    else:
-        model = cm.load_model(options.study or DEFAULT_STUDY, **reading)
+    elif isinstance(model := _loaded(options, reading), dict):
+        return model
     if options.model and options.model not in KINDS:
         raise InputError(f'There is no model "{options.model}". Use {listing(KINDS, "or")}.')
     if options.model and KINDS[options.model] is not type(model):
         other = switched(model, KINDS[options.model])
         model = other.with_values(other.values.taking(model.values))
+    if options.guessing:
+        model = model.with_study(model.study, guessing=True)
     for note in model.study.notes:
         print(note, file=sys.stderr)
     values = {name: text if number(text) is None else number(text) for name, text in options.set}
@@ -196,28 +217,43 @@ def lab(options: Options) -> None:
 
 def predict(options: Options) -> None:
     """print the memberships as CSV"""
-    _print_csv(_model(options).predict())
+    from contextmodel.models.conditions import stacked
+
+    model = _model(options)
+    each = model if isinstance(model, dict) else {"": model}
+    _print_csv(stacked({name: one.predict() for name, one in each.items()}))
 
 
 def fit(options: Options) -> None:
     """fit the model to the responses"""
     if options.by and options.save:
         raise InputError("--save keeps one model, and --by fits many. Give one of them.")
-    settings = {name: getattr(options, name) for name in ("loss", "free", "by", "starts", "seed")}
+    settings = {name: getattr(options, name) for name in _FITTING}
     result = cm.fit(_model(options), n_jobs=options.jobs, **settings)
     if options.by:
         _print_csv(result)
         return
     print(result)
     if options.save:
-        print(f"Saved {cm.save(result.model, options.save)}", file=sys.stderr)
+        print(f"Saved {cm.save(result, options.save)}", file=sys.stderr)
+
+
+def compare(options: Options) -> None:
+    """say which theory the responses favour, and rank the models"""
+    settings = {name: getattr(options, name) for name in _FITTING}
+    settings["free"] = options.free or ()
+    result = cm.compare(_model(options), n_jobs=options.jobs, **settings)
+    print(*filter(None, result.summary), sep="\n")
+    for table in (result.table, getattr(result, "rules", None)):
+        if table is not None:
+            print(f"\n{table.to_string(float_format='{:.4g}'.format, na_rep='-')}")
 
 
 def report(options: Options) -> None:
     """write a self-contained HTML report"""
     model = _model(options)
     path = options.output or _unused(Path(f"{Path(options.study).resolve().stem}-report.html"))
-    settings = {name: getattr(options, name) for name in ("loss", "free", "seed")}
+    settings = {name: getattr(options, name) for name in ("loss", "free", "shared", "seed")}
     print(cm.report(model, path, n_jobs=options.jobs, **settings))
 
 
@@ -228,7 +264,7 @@ def export(options: Options) -> None:
     classroom = ClassFile(options.class_file)
     model = cm.load_model(classroom.saved_study)
     study = classroom.answered(model.study)
-    if study.answers is None:
+    if not study.answered:
         raise InputError(f"{options.class_file} holds no answers yet.")
     path = options.output or _unused(options.class_file.with_suffix(".zip"))
     if path.resolve() == classroom.path:
@@ -236,4 +272,4 @@ def export(options: Options) -> None:
     print(cm.save(model.with_study(study), path))
 
 
-COMMANDS = (serve, lab, predict, fit, report, export)
+COMMANDS = (serve, lab, predict, fit, compare, report, export)

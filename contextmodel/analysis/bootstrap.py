@@ -19,21 +19,41 @@ from contextmodel.studies.losses import LOSSES
 from contextmodel.studies.response_kind import Observed
 from contextmodel.studies.study import Study
 
+# Below these, 95% intervals were found to cover less than 90%. See benchmarks/intervals.py.
+FEWEST_PEOPLE, FEWEST_CHOICES = 8, 20
+_UNTRUSTED = "intervals would miss the true values more often than they claim, so there are none."
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Bootstrap(Result):
-    """Percentile intervals. They show sampling noise, not whether the model is right."""
+    """Intervals for the fitted values. They show sampling noise, not whether the model is right."""
 
     fit: Fit
     samples: pd.DataFrame  # the free parameters, fitted to each resample
     over: str  # "participants" or "counts"
     level: float
+    people: int  # on how many the intervals rest; 0 for counts
 
     @property
     def table(self) -> pd.DataFrame:
         """Each free parameter's value, and the two ends of its interval."""
-        low, high = self.samples.quantile([(1 - self.level) / 2, (1 + self.level) / 2]).to_numpy()
-        table = self.fit.values[self.samples.columns].to_frame().assign(low=low, high=high)
+        from scipy.special import ndtri, stdtrit
+
+        value, upper = self.fit.values[self.samples.columns], (1 + self.level) / 2
+        # Percentiles alone fall short, most of all near a bound. Each side takes the wider of that
+        # and the normal interval, and is stretched as Student's t is, since people are few.
+        normal, n = ndtri(upper) * self.samples.std(), self.people
+        stretch = np.sqrt(n / (n - 1)) * stdtrit(n - 1, upper) / ndtri(upper) if n else 1
+        below = stretch * np.maximum(value - self.samples.quantile(1 - upper), normal)
+        above = stretch * np.maximum(self.samples.quantile(upper) - value, normal)
+        problem = self.fit.problem
+        declared = dict(problem.space.free_parameters)
+        ranges = np.array(
+            [(declared[at].low, declared[at].high) for at in problem.free_places.values()]
+        ).T
+        table = value.to_frame().assign(
+            low=np.clip(value - below, *ranges), high=np.clip(value + above, *ranges)
+        )
         return self.fit.problem.marked(table.rename_axis("parameter"))
 
     @property
@@ -46,16 +66,59 @@ class Bootstrap(Result):
         ]
 
 
-def resample(studies: Sequence[Study], seed: int, number: int) -> list[Observed]:
-    random = task_random(seed, number)
+class Resampler:
+    """Draws people again, from among those in the same conditions; or else each item's choices."""
 
-    def again(study: Study) -> Observed:
-        if study.answers is None or (people := len(study.participants)) < 2:
-            return study.kind.resample(study.observed, random)
-        drawn = random.integers(people, size=people)
-        return study.answers.pool(np.bincount(drawn, minlength=people) * 1.0)
+    def __init__(self, studies: Sequence[Study]) -> None:
+        self._studies = studies
+        conditions: dict[str, list[int]] = {}
+        for number, study in enumerate(studies):
+            for name in study.participants:
+                conditions.setdefault(name, []).append(number)
+        places = {name: place for place, name in enumerate(conditions)}
+        self.people = len(places) if all(len(study.participants) for study in studies) else 0
+        self._places = [[places[name] for name in study.participants] for study in studies]
+        groups: dict[tuple[int, ...], list[int]] = {}
+        for name, where in conditions.items():
+            groups.setdefault(tuple(where), []).append(places[name])
+        # Groups too small to vary, as where each person has a training set, are drawn from as one.
+        self._groups = list(groups.values())
+        if min(map(len, self._groups), default=0) < 3:
+            self._groups = [list(places.values())]
 
-    return list(map(again, studies))
+    def resting_on(self, all_share: bool) -> int:
+        """How many people an interval rests on; 0 for counts. Raises if they are too few."""
+        if self.people < 2:
+            self.draw(0, 0)  # raises if there is nothing to resample
+            counts = (study.observed.counts for study in self._studies)
+            choices = np.concatenate([one.sum(axis=1) for one in counts if one is not None])
+            if (usual := np.median(choices[choices > 0])) < FEWEST_CHOICES:
+                raise StudyError(
+                    f"With {usual:g} choices for each item, {_UNTRUSTED} "
+                    f"They need {FEWEST_CHOICES}."
+                )
+            return 0
+        fewest = min(len(study.participants) for study in self._studies)
+        given, lost = (self.people, len(self._groups) - 1) if all_share else (fewest, 0)
+        if (people := given - lost) < FEWEST_PEOPLE:
+            raise StudyError(
+                f"With only {given} participants{' in a condition' * (not all_share)}, "
+                f"{_UNTRUSTED} They need {FEWEST_PEOPLE + lost}."
+            )
+        return people
+
+    def draw(self, seed: int, number: int) -> list[Observed]:
+        random = task_random(seed, number)
+        if self.people < 2:
+            return [study.kind.resample(study.observed, random) for study in self._studies]
+        drawn = [
+            np.array(group)[random.integers(len(group), size=len(group))] for group in self._groups
+        ]
+        times = np.bincount(np.concatenate(drawn), minlength=self.people) * 1.0
+        return [
+            study.answered[0].pool(times[own])
+            for study, own in zip(self._studies, self._places, strict=True)
+        ]
 
 
 def bootstrap(
@@ -73,13 +136,16 @@ def bootstrap(
 ) -> Bootstrap:
     """Refit to resampled participants where there are several, else to resampled counts.
 
+    It needs 8 participants, or 20 choices for each item: with fewer, intervals are too narrow.
+
     samples: how many resamples.
     level: the share of the time that an interval should hold the true value.
     starts: each refit starts from the best fit to all the data; above 1 adds random starts.
     model, loss, free, shared, seed, n_jobs, progress: as `fit` takes them.
     """
     problem = Problem.of(model, loss, free=free, shared=shared, seed=seed)
-    resample(problem.studies, 0, 0)  # says so at once if there is nothing to resample
+    resampler = Resampler(problem.studies)
+    people = resampler.resting_on(problem.space.all_shared)
     if samples < 2 or not 0 < level < 1:
         raise InputError("samples must be 2 or more, and level between 0 and 1.")
     whole = solve(problem)
@@ -88,16 +154,17 @@ def bootstrap(
     problem, space = whole.problem, whole.problem.space
     points = starting_points(space, space.encode(space.held), starts, problem.seed)
     work, at_once = (
-        partial(_refit, problem, points),
+        partial(_refit, problem, resampler, points),
         problem.objective.problems_at_once(len(points)),
     )
     found = run_batches(work, range(samples), at_once, n_jobs, progress, "Bootstrapping")
     vectors = space.decode(np.array(found))
     table = pd.DataFrame({label: vectors[:, at] for label, at in problem.free_places.items()})
-    people = any(len(study.participants) > 1 for study in problem.studies)
-    return Bootstrap(whole, table, "participants" if people else "counts", level)
+    return Bootstrap(whole, table, "participants" if people else "counts", level, people)
 
 
-def _refit(problem: Problem, starts: list[Matrix], numbers: Sequence[int]) -> list[Matrix]:
-    resamples = [resample(problem.studies, problem.seed, number) for number in numbers]
+def _refit(
+    problem: Problem, resampler: Resampler, starts: list[Matrix], numbers: Sequence[int]
+) -> list[Matrix]:
+    resamples = [resampler.draw(problem.seed, number) for number in numbers]
     return search_each(problem.objective, resamples, starts)

@@ -1,58 +1,69 @@
-"""Rank models, and conjunction rules, by how well they predict held-out items."""
+"""Compare models: a verdict from their fits, and a ranking by how they predict held-out items."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from contextmodel.analysis.fitting import INDEPENDENCE
+from contextmodel.analysis import contenders
+from contextmodel.analysis.evidence import CONSTANT, Evidence
+from contextmodel.analysis.fitting import INDEPENDENCE, Fit, solve
+from contextmodel.analysis.individuals import compare_each
+from contextmodel.analysis.nesting import fits_table
+from contextmodel.analysis.problem import Given, Problem
 from contextmodel.analysis.results import Result
-from contextmodel.analysis.space import Names, free_names
+from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.analysis.validation import Validation, cross_validate
-from contextmodel.models.catalogue import (
-    KINDS,
-    Rivals,
-    named_rivals,
-    option_defaults,
-    switched,
-)
+from contextmodel.analysis.verdicts import THEORIES, WEIGHTS, Duel, against_the_best, duels
+from contextmodel.models.catalogue import KINDS, Rivals, option_defaults
 from contextmodel.models.conjunctions import RULES
-from contextmodel.models.context import ContextModel
-from contextmodel.models.frequency import FrequencyModel
-from contextmodel.models.gcm import GCM
-from contextmodel.models.model import Model, as_model
-from contextmodel.models.prototype import PrototypeModel
 from contextmodel.models.saving import build_model
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
 
-CONSTANT = "Constant prediction"
 _MEANINGS = {"rmse": "the typical gap", "nll": "how surprising the choices are"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(Result):
-    """Models ranked by pooled held-out error. The best of them may still be wrong."""
+    """Verdicts, and the models ranked by pooled held-out error. The best may still be wrong."""
 
-    study: Study
+    problem: Problem
+    terms: contenders.Terms
     validations: Mapping[str, Validation]
     rule_validations: Mapping[str, Validation]  # of one model, under each conjunction rule
+    _duels: list[Duel]
+    _judged: Mapping[str, Fit]  # each by the most natural loss, which the verdicts need
+    _given: list[str]  # the entries that are the user's own fits
 
     @property
     def measure(self) -> str:
+        """The error that ranks them: "nll" for counts, and otherwise "rmse"."""
         return next(iter(self.validations.values())).measure
 
     @property
     def table(self) -> pd.DataFrame:
+        """The models, best first, with their errors and how many values they fit."""
         return self._ranked(self.validations, "model")
 
     @property
     def rules(self) -> pd.DataFrame | None:
+        """The same for the conjunction rules, if conjunctions were rated."""
         return self._ranked(self.rule_validations, "rule") if self.rule_validations else None
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        """Each model's values, which were held, its scores, and a test if it is nested in another.
+
+        If any fits were given, it has just those. The test assumes independent responses.
+        """
+        return fits_table(
+            {name: self.validations[name].fit for name in self._given or self.validations}
+        )
 
     def _ranked(self, validations: Mapping[str, Validation], what: str) -> pd.DataFrame:
         rows = {
@@ -64,155 +75,164 @@ class Comparison(Result):
             }
             for name, result in validations.items()
         }
-        constant = next(iter(validations.values())).constant
         rows[CONSTANT] = {
-            "held_out": getattr(constant, self.measure),
-            "free": self.study.kind.constant(self.study.observed)[1],
+            "held_out": getattr(next(iter(validations.values())).constant, self.measure),
+            "free": sum(study.kind.constant(study.observed)[1] for study in self.problem.studies),
         }
         table = pd.DataFrame.from_dict(rows, "index").rename_axis(what)
-        return self.study.marked(table.sort_values("held_out", kind="stable"))
+        return self.problem.marked(table.sort_values("held_out", kind="stable"))
 
     @property
     def _likely(self) -> bool:
-        return next(iter(self.validations.values())).fit.loss == "nll"
+        return any(one.fit.loss == "nll" for one in self.validations.values())
 
-    @property
+    @cached_property
     def verdicts(self) -> dict[str, str]:
         """A sentence for each question that the models compared can be asked."""
-        named = {type(one.fit.model): name for name, one in reversed([*self.validations.items()])}
-        built_in = [
-            name for kind, name in named.items() if kind in KINDS.values() and name == kind.title
-        ]
-        exemplars, verdicts = named[GCM if self.study.continuous else ContextModel], {}
-        if named.get(FrequencyModel) in built_in and ContextModel in named:
-            verdicts["Do the frequency weights earn their place?"] = self._duel(
-                (named[FrequencyModel], "Yes: with them the model does better"),
-                (named[ContextModel], "No: without them the model does better"),
-            )
-        elif not self.study.continuous:
-            verdicts["Do the frequency weights earn their place?"] = (
-                "There are none to test: no feature here goes with one category often enough."
-            )
-        verdicts["Exemplars or prototypes?"] = self._duel(
-            (exemplars, "Exemplars: they do better"),
-            (named[PrototypeModel], "Prototypes: they do better"),
-        )
-        best = next(name for name in self.table.index if name in built_in)
-        for rival in (name for name in self.validations if name not in built_in):
-            verdicts[f"Does {rival} beat the best built-in model?"] = self._duel(
-                (rival, "Yes: it does better"), (best, "No: it does worse")
-            )
-        return verdicts
+        verdicts = {duel.question: duel.sentence(self._judged) for duel in self._duels}
+        if WEIGHTS in verdicts or self.problem.studies[0].continuous:
+            return verdicts
+        none = "There are none to test: no feature here goes with one category often enough."
+        return {WEIGHTS: none, **verdicts}
 
-    def _duel(self, *sides: tuple[str, str]) -> str:
-        results = [self.validations[name] for name, _ in sides]
-        errors = [getattr(result.held_out, self.measure) for result in results]
-        figures = " against ".join(
-            f"{error:.3g} for {name}" for error, (name, _) in zip(errors, sides, strict=True)
+    @property
+    def fairness(self) -> str:
+        """What each theory was allowed, to be said beside the verdicts."""
+        gamma = (
+            "exemplar models get a response scaling gamma from 1 to 10, whose work the prototype "
+            "model's c does"
         )
-        with np.errstate(invalid="ignore"):
-            observed = self.study.observed
-            each = (observed.kind.item_errors(one.predicted[0], observed) for one in results)
-            gaps = np.subtract(*each)[observed.scored.any(axis=1)]
-            clear = abs(gaps.mean()) > max(2 * gaps.std(ddof=1) / math.sqrt(len(gaps)), 1e-6)
-        origin = self.study.about.responses_source or "a model"
-        whose = f", on responses simulated by {origin}" if self.study.simulated else ""
-        if not min(errors) < (constant := getattr(results[0].constant, self.measure)):
-            return (
-                f"These items cannot tell{whose}: neither beats a constant prediction "
-                f"({figures}, and {constant:.3g} for a constant)."
-            )
-        if not clear:
-            return (
-                f"These items cannot tell{whose}: held-out {self.measure} is {figures}, "
-                "which is within two standard errors."
-            )
-        return f"{sides[int(gaps.mean() > 0)][1]}{whose} (held-out {self.measure} {figures})."
+        allowed = ["each theory may guess"] * self.terms.guessing + [gamma] * self.terms.scaling
+        return f"To be fair to both, {', and '.join(allowed)}." if allowed else ""
 
     @property
     def notes(self) -> list[str]:
+        """How to read the table."""
         nominal = (
             "The dimensions are nominal, so the generalized context model is left out and the "
             "prototype's bias is equal."
         )
         return [
             f"Ranked by {self.measure} ({_MEANINGS[self.measure]}) on items left out of the fit; "
-            "lower is better.",
+            "lower is better. The verdicts go by the fits to all items, which tell more.",
             "Parameters that are not fitted are at each model's declared defaults.",
-            "" if self.study.continuous else nominal,
+            "" if self.problem.studies[0].continuous else nominal,
             INDEPENDENCE if self._likely else "",
-            "Simulated responses say nothing about people." if self.study.simulated else "",
+            "Simulated responses say nothing about people." if self.problem.simulated else "",
         ]
 
     @property
     def summary(self) -> list[str]:
-        return [f"{question} {answer}" for question, answer in self.verdicts.items()] + self.notes
+        verdicts = [f"{question} {answer}" for question, answer in self.verdicts.items()]
+        return [*verdicts, self.fairness, *self.notes]
+
+    @property
+    def tables(self) -> list[pd.DataFrame]:
+        return [self.table, self.fits] if self._given else [self.table]
 
 
 def compare(
-    model: Model | Study,
+    model: Given,
     rivals: Rivals = (),
     *,
+    by: str | None = None,
     loss: str | None = None,
     free: Names = (),
-    starts: int = 8,
-    seed: int = 0,
+    shared: Names | None = None,
+    guessing: bool = True,
+    scaling: bool = True,
+    starts: int | None = None,
+    seed: int | None = None,
     n_jobs: int | None = None,
     progress: Progress = True,
-) -> Comparison:
-    """Cross-validate the built-in models that suit a study, and any rivals.
+) -> Any:
+    """Fit and cross-validate the built-in models that suit a study, and any rivals.
 
     Every model keeps its options but starts from, and holds, its declared defaults, since values
-    that were set may have been tuned to the held-out items. The fits use `nll` for counts and
-    `sse` otherwise, to match the error that ranks them. `free` frees more parameters, such as
-    "gamma", in the models that have them.
+    that were set may have been tuned to these responses. A fit keeps all its settings.
 
-    model, rivals, loss, starts, seed, n_jobs, progress
+    model: a study, a model, a fit, or a dict of models by condition.
+    rivals: more models, model classes or fits, in a list or by name in a dict.
+    by: "participant" compares the theories on each person's responses.
+    loss: for the table's fits. By default, and always for the verdicts, "nll" for counts and "sse"
+        for the rest.
+    free: more parameters to free, in the models that have them.
+    guessing: whether each theory gets the parameter `guess`.
+    scaling: whether each but the prototype model gets a `gamma` from 1 to 10.
+    shared, starts, seed, n_jobs, progress: as `fit` takes them.
     """
-    model = build_model(model, {}) if isinstance(model, Study) else as_model(model)
-    study = model.study
-    loss = study.loss(loss or study.kind.losses[-1])
-    models = _contenders(model, rivals)
-    rated = study.observed.scored[:, len(study.categories) :].any()
-    rules = {
-        rule: model.with_study(study, conjunction=rule)
-        for rule in RULES
-        if rated and "conjunction" in option_defaults(type(model))
-    }
-    entries = [*models.values(), *rules.values()]
-    also = [free] if isinstance(free, str) else list(free)
-    if unknown := [n for n in also if not any(n in one.declaration.places for one in entries)]:
+    given = build_model(model, {}) if isinstance(model, Study) else model
+    posed = Problem.of(given, shared=shared, starts=starts, seed=seed)
+    terms = contenders.Terms(guessing, scaling, [free] if isinstance(free, str) else free)
+    natural = posed.by_natural_loss()
+    loss = Problem.of(posed, loss).loss if loss else natural.loss
+    built_in = contenders.built_in(posed, terms)
+    names = {kind: kind.title for kind in built_in}
+    others, fitted = contenders.others(given, posed, rivals, terms, set(built_in))
+    entries = {names[kind]: entry for kind, entry in built_in.items()} | others
+    known = {name for one in entries.values() for name in one.first.declaration.places}
+    if unknown := [name for name in terms.also_free if name not in known]:
         raise InputError(f"No model compared has a parameter {listing(unknown, 'or')}.")
+    if by == "participant":
+        each = {name: entry.by_natural_loss() for name, entry in entries.items()}
+        return compare_each(posed, each, duels(names)[-1], n_jobs, progress)
+    if by is not None:
+        raise InputError('by can be "participant".')
+
+    rules = _under_each_rule(posed, terms)
+    asked = [
+        one if name in fitted and one.asked_loss else replace(one, asked_loss=loss)
+        for name, one in entries.items()
+    ]
+    results = _validated(
+        [*asked, *(replace(one, asked_loss=loss) for one in rules.values())], n_jobs, progress
+    )
+    validations = dict(zip(entries, results, strict=False))
+    judged = {
+        name: one.fit if one.fit.loss == natural.loss else solve(entries[name].by_natural_loss())
+        for name, one in validations.items()
+    }
+    scores = Evidence({name: judged[name] for name in names.values()}).scores
+    best = min(names.values(), key=scores.__getitem__)
+    asked_about = duels(names) + [
+        against_the_best(name, best)
+        for name in others
+        if name not in (*fitted, *(kind.title for kind in KINDS.values()))
+    ]
+    by_rule = dict(zip(rules, results[len(entries) :], strict=True))
+    return Comparison(posed, terms, validations, by_rule, asked_about, judged, fitted)
+
+
+def decide(study: Study, question: str = THEORIES) -> str | None:
+    """The first word of `compare`'s verdict, or None if it cannot tell. It fits only two models."""
+    posed = Problem.of(build_model(study, {}))
+    entries = contenders.built_in(posed, contenders.Terms())
+    duel = next(one for one in duels({k: k.title for k in entries}) if one.question == question)
+    wanted = {side.entry for side in duel.sides}
+    winner = duel.winner(
+        {k.title: solve(one.by_natural_loss()) for k, one in entries.items() if k.title in wanted}
+    )
+    return winner.answer if winner else None
+
+
+def _under_each_rule(posed: Problem, terms: contenders.Terms) -> dict[str, Problem]:
+    model, plain = posed.first, contenders.Terms(False, False, terms.also_free)
+    rated = any(s.observed.scored[:, len(s.categories) :].any() for s in posed.studies)
+    if not (rated and "conjunction" in option_defaults(type(model))):
+        return {}
+    return {
+        rule: plain.entered(posed, model.with_study(model.study, conjunction=rule))
+        for rule in RULES
+    }
+
+
+def _validated(problems: list[Problem], n_jobs: int | None, progress: Progress) -> list[Validation]:
     results: list[Validation] = []
     with reporting(progress, "Comparing") as report:
-        for entry in entries:
-            results.append(
-                cross_validate(
-                    entry.with_values(entry.declaration.defaults()),
-                    loss=loss,
-                    free=_free(entry, also),
-                    starts=starts,
-                    seed=seed,
-                    n_jobs=n_jobs,
-                    progress=lambda done, n: report(len(results) * n + done, len(entries) * n),
-                )
-            )
-    by_model, by_rule = results[: len(models)], results[len(models) :]
-    return Comparison(
-        study, dict(zip(models, by_model, strict=True)), dict(zip(rules, by_rule, strict=True))
-    )
 
+        def tell(done: int, total: int) -> None:
+            report(len(results) * total + done, len(problems) * total)
 
-def _free(model: Model, also: list[str]) -> list[str]:
-    names = free_names(model, None)
-    if type(model) is PrototypeModel and not model.study.continuous:
-        names = [name for name in names if model.declaration[name].group != "bias"]
-    return names + [name for name in also if name in model.declaration.places]
-
-
-def _contenders(model: Model, rivals: Rivals) -> dict[str, Model]:
-    built_in = (switched(model, kind) for kind in KINDS.values())
-    models = {one.title: one for one in built_in if one._is_contender()}
-    left_out = type(model) in (GCM, FrequencyModel) and not model.study.continuous
-    own = {} if left_out or model.title in models else {model.title: model}
-    return models | own | named_rivals(model, rivals)
+        for problem in problems:
+            results.append(cross_validate(problem, n_jobs=n_jobs, progress=tell))
+    return results

@@ -1,11 +1,10 @@
 """Fit a model to a study, to each participant, or to several conditions at once."""
 
 import math
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from contextmodel.analysis import diagnosis
@@ -15,9 +14,8 @@ from contextmodel.analysis.search import Found, search, starting_points
 from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, reporting, run_all
 from contextmodel.models import scoring
-from contextmodel.studies.errors import InputError, StudyError
+from contextmodel.studies.errors import InputError
 from contextmodel.studies.losses import LOSSES
-from contextmodel.studies.responses import Responses
 from contextmodel.studies.wording import counted, listing
 
 INDEPENDENCE = "AIC and BIC assume independent responses, which pooled participants' are not."
@@ -40,8 +38,14 @@ class Fit(Result):
 
     @property
     def model(self) -> Any:
-        """The fitted model; for several conditions, a dict of them."""
+        """The fitted model; a dict of them, where the conditions have values of their own."""
         return self.problem.model
+
+    @property
+    def title(self) -> str:
+        """Its name among rivals, unless it is given one."""
+        free = dict.fromkeys(p.group for _, p in self._posed.space.free_parameters)
+        return f"{self._posed.first.title}, with {listing(free)} free"
 
     @property
     def loss(self) -> str:
@@ -55,7 +59,7 @@ class Fit(Result):
 
     @property
     def params(self) -> pd.Series | pd.DataFrame:
-        """Every value, free or held; for several conditions, a column for each."""
+        """Every value, free or held; a column for each condition, if they have their own."""
         if isinstance(model := self.model, dict):
             return pd.DataFrame({name: one.params for name, one in model.items()})
         return model.params
@@ -160,7 +164,8 @@ def fit(
     model: a model, an earlier fit, or a dict of models to fit jointly as conditions.
     loss: "max_abs", "mean_abs", "sse" or "nll". By default the study's own, or its most natural.
     free: the parameters or groups to fit. The rest keep their values.
-    shared: the parameters or groups that are equal in all conditions.
+    shared: the parameters or groups that are equal in all conditions; the others get a value for
+        each. By default a model's conditions share everything, and a dict's share nothing.
     by: "participant" fits each person, and gives a DataFrame.
     starts: how many (8), of which the first is the model's own values; or a list of settings.
     seed: for the random starts (0).
@@ -170,9 +175,13 @@ def fit(
     problem = Problem.of(model, loss, free=free, shared=shared, starts=starts, seed=seed)
     if by is None:
         return solve(problem, progress)
-    if by != "participant" or problem.shared or "" not in problem.models:
-        raise InputError('by can be "participant", for one model and with nothing shared.')
-    return _fit_each(problem, n_jobs, progress)
+    if by != "participant" or (problem.shared and "" in problem.models):
+        raise InputError('by can be "participant". With one condition there is nothing shared.')
+    people = problem.each_participant()
+    rows = run_all(_fit_one, list(people.values()), n_jobs, progress, "Fitting")
+    table = pd.DataFrame(rows, pd.Index(people, name="participant"))
+    values = [label for label in problem.free_places if label in table]
+    return problem.marked(table[[*values, *table.columns.drop(values)]])
 
 
 def solve(problem: Problem, progress: Progress = False) -> Fit:
@@ -182,26 +191,19 @@ def solve(problem: Problem, progress: Progress = False) -> Fit:
         return Fit(problem, search(objective, points, report))
 
 
-def _fit_each(problem: Problem, n_jobs: int | None, progress: Progress) -> pd.DataFrame:
-    study = problem.studies[0]
-    if study.answers is None or not study.participants:
-        raise StudyError("The responses name no participants. Give them a participant column.")
-    people = study.answers.by_participant()
-    bare = replace(problem, asked_loss=problem.loss).with_studies([study.changed(answers=None)])
-    rows = run_all(partial(_fit_one, bare), list(people.values()), n_jobs, progress, "Fitting")
-    return study.marked(pd.DataFrame(rows, pd.Index(people, name="participant")))
-
-
-def _fit_one(problem: Problem, answers: Responses) -> dict[str, Any]:
-    if np.isnan(answers.observed.values).all():
+def _fit_one(problem: Problem) -> dict[str, Any]:
+    if not problem.models:
         return {"converged": False}
-    result = solve(problem.with_studies([problem.studies[0].changed(answers=answers)]))
-    measures = [name for name in scoring.MEASURES if name != "nll" or name in answers.kind.losses]
+    result = solve(problem)
+    measures = [
+        name for name in scoring.MEASURES if name != "nll" or name not in result.score.undefined
+    ]
     return {
-        **{name: result.model.values[name] for name in result.free},
+        **result.values[[*problem.free_places]],
         **{name: getattr(result.score, name) for name in measures},
         **({"aic": result.aic, "bic": result.bic} if result.loss == "nll" else {}),
         "converged": result.converged,
         "at_bound": ", ".join(result.at_bound),
         "unidentified": ", ".join(result.unidentified),
+        **({} if "" in problem.models else {"condition": ", ".join(problem.models)}),
     }

@@ -7,7 +7,7 @@ import numpy as np
 from contextmodel.analysis.space import Space
 from contextmodel.models.model import Model
 from contextmodel.models.parameters import Values
-from contextmodel.models.predicting import category_memberships
+from contextmodel.models.predicting import category_memberships, differentiate
 from contextmodel.models.sealed import shortcut
 from contextmodel.models.slopes import slopes
 from contextmodel.studies.design import Matrix, row_sums
@@ -53,7 +53,7 @@ class ScoredCells:
 
     def differentiate(self, values: Values) -> tuple[Matrix, Callable[[Matrix, Matrix], None]]:
         """The predictions, and a function that writes a gradient over them as one over values."""
-        memberships, pullback = shortcut(self.model, "differentiate")(values)
+        memberships, pullback = differentiate(self.model, values)
         extended, kind = self._extended(memberships), self.observed.kind
         expected = extended if self._as_they_are else kind.predict(extended)
 

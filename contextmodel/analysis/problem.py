@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.analysis.objective import Objective
-from contextmodel.analysis.space import Names, Space
+from contextmodel.analysis.space import Names, Space, alike
 from contextmodel.models import scoring
+from contextmodel.models.conditions import by_condition, stacked, with_values_from
 from contextmodel.models.model import Model, as_model
 from contextmodel.models.parameters import Values
 from contextmodel.models.predicting import expected_responses
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import InputError
+from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
 
@@ -28,20 +29,44 @@ Given = Any
 class Problem:
     models: Mapping[str, Model]  # by condition; the one key is "" where there are none
     free: Names | None = None
-    shared: Names = ()
+    shared: Names | None = None  # by default all of one model's, and none of several models'
     asked_loss: str | None = None
     starts: Starts = 8
     seed: int = 0
+    whole: Model | None = None  # the one model that these are the conditions of, if they are
 
     @classmethod
     def of(cls, given: Given, loss: str | None = None, **settings: Any) -> "Problem":
         """A fit brings its own settings, and those given here, unless None, replace them."""
         problem = getattr(given, "problem", given)
         if not isinstance(problem, Problem):
-            models = given if isinstance(given, Mapping) and given else {"": given}
-            problem = cls({name: as_model(one) for name, one in models.items()})
+            problem = (
+                cls._of_several(given)
+                if isinstance(given, Mapping) and given
+                else cls._of_one(as_model(given))
+            )
         changes = {name: one for name, one in settings.items() if one is not None}
         return replace(problem, asked_loss=loss or problem.asked_loss, **changes)
+
+    @classmethod
+    def _of_one(cls, model: Model) -> Self:
+        parts = by_condition(model)
+        answered = {name: part for name, part in parts.items() if part.study.answers}
+        return cls(answered or parts, whole=model)
+
+    @classmethod
+    def _of_several(cls, given: Mapping[Any, Given]) -> Self:
+        models = {
+            f"{name}, {condition}" if condition else name: part
+            for name, one in given.items()
+            for condition, part in cls._of_one(as_model(one)).models.items()
+        }
+        return cls(models)
+
+    @property
+    def has_one_setting(self) -> bool:
+        """Whether all conditions have one set of values."""
+        return "" in self.models or (self.whole is not None and self.shared is None)
 
     @property
     def first(self) -> Model:
@@ -70,11 +95,17 @@ class Problem:
 
     @cached_property
     def space(self) -> Space:
-        return Space(list(self.models.values()), self.free, self.shared)
+        shared = self.shared if self.whole else self.shared or ()
+        return Space(list(self.models.values()), self.free, shared)
 
     @cached_property
     def objective(self) -> Objective:
         return Objective(self.space, [study.observed for study in self.studies], self.loss)
+
+    def by_natural_loss(self) -> Self:
+        """By the likelihood if there are counts, and otherwise by squared gaps."""
+        natural = {study.observed.kind.losses[-1] for study in self.studies}
+        return replace(self, asked_loss=natural.pop() if len(natural) == 1 else "sse")
 
     def with_values(self, values: Sequence[Values]) -> Self:
         pairs = zip(self.models.items(), values, strict=True)
@@ -103,29 +134,56 @@ class Problem:
     @cached_property
     def labels(self) -> list[str]:
         """A name for each place in the space's long vector."""
-        return [
-            f"{condition}: {name}" if condition else name
-            for condition, model in self.models.items()
-            for name in model.declaration.names
-        ]
+        models, labels = list(self.models.values()), []
+        for condition, model in self.models.items():
+            for name in model.declaration.names:
+                having = sum(name in other.declaration.places for other in models)
+                is_one = self.has_one_setting and len(alike(models, model, name)) == having
+                labels.append(name if is_one else f"{condition}: {name}")
+        return labels
 
     @property
     def free_places(self) -> dict[str, int]:
         """Each free value's place in the long vector, by its label."""
         return {self.labels[place]: place for place, _ in self.space.free_parameters}
 
-    @property
+    @cached_property
     def model(self) -> Any:
-        """The model; for several conditions, a dict of them."""
-        return self.models.get("") or dict(self.models)
+        """The model; or a dict of them, where the conditions have values of their own."""
+        if "" in self.models:
+            return self.models[""]
+        if self.whole and self.has_one_setting:
+            whole = with_values_from(self.whole, self.models.values())
+            parts = by_condition(whole)
+            if all(
+                np.allclose(parts[n].params, one.params, rtol=1e-12, atol=0)
+                for n, one in self.models.items()
+            ):
+                return whole
+        return dict(self.models)
 
     def stacked(self, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
-        """A table for each condition as one, with the condition in its index if there are any."""
-        return (
-            tables[0]
-            if "" in self.models
-            else pd.concat(tables, keys=[*self.models], names=["condition"])
-        )
+        return stacked(dict(zip(self.models, tables, strict=True)))
+
+    def each_participant(self) -> dict[str, Self]:
+        """Each person's own problem, over the conditions that they answered in."""
+        models: dict[str, dict[str, Model]] = {}
+        for condition, model in self.models.items():
+            study = model.study
+            if study.answers is None or not study.participants:
+                raise StudyError(
+                    "The responses name no participants. Give them a participant column."
+                )
+            for name, answers in study.answers.by_participant().items():
+                models.setdefault(name, {})
+                if answers.observed.scored.any():
+                    models[name][condition] = model.with_study(study.changed(answers=answers))
+        # No worker is to be sent everyone's responses with each person's.
+        bare = self.whole and self.whole.with_study(self.whole.study.without_responses())
+        return {
+            name: replace(self, models=own, whole=bare, asked_loss=self.loss)
+            for name, own in models.items()
+        }
 
     def marked(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(simulated=True) if self.simulated else table

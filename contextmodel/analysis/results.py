@@ -1,8 +1,11 @@
 """What the results of analyses share: a table, with sentences that say how to read it."""
 
 import html
+from typing import Any
 
 import pandas as pd
+
+_WRITTEN: dict[str, Any] = {"float_format": "{:.4g}".format, "max_rows": 60, "na_rep": "–"}
 
 
 class Result:
@@ -15,11 +18,16 @@ class Result:
         """The sentences that say how to read the table."""
         raise NotImplementedError
 
+    @property
+    def tables(self) -> list[pd.DataFrame]:
+        """All that it shows."""
+        return [self.table]
+
     def __repr__(self) -> str:
-        table = self.table.to_string(float_format="{:.4g}".format, max_rows=60, na_rep="–")
-        return "\n".join([*filter(None, self.summary), "", table])
+        tables = (f"\n{table.to_string(**_WRITTEN)}" for table in self.tables)
+        return "\n".join([*filter(None, self.summary), *tables])
 
     def _repr_html_(self) -> str:
         text = "".join(f"<p>{html.escape(line)}</p>" for line in self.summary if line)
-        table = self.table.to_html(float_format="{:.4g}".format, max_rows=60, na_rep="–", border=0)
-        return f'<div class="tex2jax_ignore mathjax_ignore">{text}{table}</div>'
+        tables = "".join(table.to_html(border=0, **_WRITTEN) for table in self.tables)
+        return f'<div class="tex2jax_ignore mathjax_ignore">{text}{tables}</div>'

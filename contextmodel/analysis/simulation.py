@@ -26,7 +26,7 @@ def simulate(
     """The model's study with simulated responses, marked as such, in the cells that it asks about.
 
     model: a model or a fit. A dict of them by condition gives a dict of studies.
-    participants: how many people.
+    participants: how many people, in each condition.
     trials: how often each answers each item.
     noise: for ratings, the SD of the normal noise that is added, as a share of the scale. A rating
         is then clipped to the scale.
@@ -34,7 +34,12 @@ def simulate(
     """
     problem = Problem.of(model)
     studies = simulated(problem, Experiment(participants, trials, noise), seed)
-    return studies[0] if "" in problem.models else dict(zip(problem.models, studies, strict=True))
+    parts = dict(zip(problem.models, studies, strict=True))
+    if problem.whole is None or "" in parts:
+        return parts.get("", parts)
+    whole = problem.whole.study.without_responses()
+    about = replace(studies[0].about, title=whole.title)
+    return whole.changed(by_condition={**whole.by_condition, **parts}, about=about, notes=())
 
 
 @dataclass(frozen=True)
@@ -50,8 +55,9 @@ class Experiment:
 
 def simulated(problem: Problem, size: Experiment, seed: int) -> list[Study]:
     random, studies = np.random.default_rng(seed), []
-    names = tuple(f"simulated-{number}" for number in range(1, size.participants + 1))
-    for model in problem.models.values():
+    for condition, model in problem.models.items():
+        stem = f"simulated-{condition}-" if condition else "simulated-"
+        names = tuple(f"{stem}{number}" for number in range(1, size.participants + 1))
         study = model.study
         memberships = (all_memberships if study.kind.of_conjunctions else category_memberships)(
             model

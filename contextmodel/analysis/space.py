@@ -48,23 +48,73 @@ def _coordinates(model: Model, names: list[str]) -> Iterator[tuple[Coordinates, 
         yield Ranges([declaration[name] for name in plain]), plain
 
 
+def _those_of(model: Model, names: Names | None, models: Sequence[Model]) -> Names | None:
+    """A name that only other conditions have is no concern of this one."""
+    if names is None:
+        return None
+    return [
+        name
+        for name in ([names] if isinstance(names, str) else names)
+        if name in model.declaration.places
+        or not any(name in other.declaration.places for other in models)
+    ]
+
+
+def alike(models: Sequence[Model], model: Model, name: str) -> tuple[int, ...]:
+    """The conditions that can share one's parameter: they have it, and any set that it is in."""
+    parameter = model.declaration[name]
+    key = parameter.group if parameter.sums_to_one else name
+    members = set(model.declaration.expand(key))
+    having = (n for n, other in enumerate(models) if name in other.declaration.places)
+    return tuple(n for n in having if set(models[n].declaration.expand(key)) == members)
+
+
+def _checked_shared(models: Sequence[Model], shared: Names, free: list[list[str]]) -> set[str]:
+    common = set()
+    for model in models:
+        declaration = model.declaration
+        asked = declaration.expand(_those_of(model, shared, models) or ())
+        for one in dict.fromkeys(
+            declaration[n].group if declaration[n].sums_to_one else n for n in asked
+        ):
+            names = declaration.expand(one)
+            if declaration[names[0]].sums_to_one and len(alike(models, model, names[0])) < len(
+                models
+            ):
+                raise InputError(
+                    f"To share {listing(names)}, every condition must have just those."
+                )
+            live = {name for name in names if not declaration[name].inert}
+            if live and not any(live.intersection(own) for own in free):
+                raise InputError(f"{one} cannot be shared while it is held. Add it to free=.")
+            common.update(names)
+    return common
+
+
 class Space:
     """Maps the optimiser's point to one long vector of every model's values, end to end."""
 
-    def __init__(self, models: Sequence[Model], free: Names | None, shared: Names = ()) -> None:
+    def __init__(self, models: Sequence[Model], free: Names | None, shared: Names | None) -> None:
+        """If `shared` is None, everything is."""
         self.models = models
-        self._free = [free_names(model, free) for model in models]
         self.held = np.concatenate([model.values.vector for model in models])
         ends = np.cumsum([len(model.declaration.names) for model in models]).tolist()
         self.slices = [slice(*pair) for pair in zip([0, *ends], ends, strict=False)]
-        common = self._common(shared)
-        blocks = [(c, names, range(len(models))) for c, names in _coordinates(models[0], common)]
-        for number, (model, names) in enumerate(zip(models, self._free, strict=True)):
-            own = [name for name in names if name not in common]
-            blocks += [
-                (c, names, range(number, number + 1)) for c, names in _coordinates(model, own)
-            ]
-
+        each_free = [free_names(model, _those_of(model, free, models)) for model in models]
+        common = None if shared is None else _checked_shared(models, shared, each_free)
+        by_users: dict[tuple[int, ...], set[str]] = {}
+        for number, names in enumerate(each_free):
+            for name in names:
+                is_shared = common is None or name in common
+                users = alike(models, models[number], name) if is_shared else (number,)
+                by_users.setdefault(users, set()).add(name)
+        blocks = [
+            (block, moved, users)
+            for users, names in sorted(by_users.items(), key=lambda one: -len(one[0]))
+            for block, moved in _coordinates(
+                models[users[0]], models[users[0]].declaration.expand([*names])
+            )
+        ]
         self._blocks: list[tuple[Coordinates, slice, NDArray[np.intp]]] = []
         start = 0
         for block, names, users in blocks:
@@ -81,23 +131,8 @@ class Space:
         moving = sorted(place for *_, places in self._blocks for place in places.ravel().tolist())
         self.free_parameters = [(place, declared[place]) for place in moving]
         self.smooth = all(parameter.smooth for _, parameter in self.free_parameters)
+        self.all_shared = all(len(users) == len(models) for users in by_users)
         self.freedom = sum(block.freedom for block, _, _ in blocks)
-
-    def _common(self, shared: Names) -> list[str]:
-        first = self.models[0].declaration
-        sets = [first[n].group if first[n].sums_to_one else n for n in first.expand(shared)]
-        names = first.expand(sets)
-        for model in self.models:
-            if set(model.declaration.expand(sets)) != set(names):
-                raise InputError(
-                    f"To share {listing(names)}, every condition must have just those."
-                )
-        common = [name for name in names if any(name in free for free in self._free)]
-        for one in sets:
-            live = {name for name in first.expand(one) if not first[name].inert}
-            if live and not live & set(common):
-                raise InputError(f"{one} cannot be shared while it is held. Add it to free=.")
-        return common
 
     def encode(self, vector: Matrix) -> Matrix:
         parts = [block.encode(vector[places[0]]) for block, _, places in self._blocks]

@@ -61,13 +61,14 @@ def tipping_points(
 def _turns(model: Model, name: str, held: list[str]) -> Iterable[Turn]:
     if model.declaration[name].inert or not model.declaration.can_move([name], held):
         return []
-    ends = shortcut(model, "_evidence_at_ends")
+    ends = None if model._response_rule else shortcut(model, "_evidence_at_ends")
     return _exact(*ends(name)) if ends else _searched(model, name, held)
 
 
 def in_words(point: Any) -> str:
     """A row of the table as a phrase."""
-    return f"{point.item} turns from {point.below} to {point.above} at {point.value:.3g}"
+    where = f"in {point.condition}, " if hasattr(point, "condition") else ""
+    return f"{where}{point.item} turns from {point.below} to {point.above} at {point.value:.3g}"
 
 
 def _changes(leading: Leaders) -> Iterator[tuple[int, Leaders, Leaders]]:

@@ -26,6 +26,7 @@ def _card(style: str = "", *, caller: Callable[[], str]) -> Markup:
 
 TEMPLATES = environment(Path(__file__).parent / "templates")
 TEMPLATES.globals["card"] = _card
+TEMPLATES.filters["as_choices"] = lambda names: {name: name for name in names}
 
 
 def draw(template: str, **names: Any) -> str:

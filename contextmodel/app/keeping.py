@@ -79,7 +79,7 @@ class Keeping(Panel):
         if model not in self._packed:
             study = model.study
             size = study.design.exemplars.values.size + study.test_items.values.size
-            size += len(study.answers.value) if study.answers else 0
+            size += sum(len(answers.value) for answers in study.answered)
             content = to_zip(study, describe_model(model)) if size <= _MOST_NUMBERS else b""
             self._packed[model] = base64.b64encode(content).decode()
         return self._packed[model]

@@ -48,7 +48,7 @@ def explore(
         shut = declaration.expand(locked)
         setting = replace(setting, padlocks={name: name in shut for name in declaration.names})
     if loss is not None:
-        setting = replace(setting, loss=state.study.loss(loss))
+        setting = replace(setting, loss=state.model.study.loss(loss))
     state.go_to(Work(state.source, {state.source: setting}))
     if controls is not None:
         names = [controls] if isinstance(controls, str) else list(controls)

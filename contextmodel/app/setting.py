@@ -20,6 +20,7 @@ from contextmodel.models.catalogue import (
     rival_names,
     switched,
 )
+from contextmodel.models.conditions import by_condition
 from contextmodel.models.model import Model
 from contextmodel.models.predicting import category_memberships, on_one_item
 from contextmodel.models.saving import describe_model
@@ -40,16 +41,25 @@ class Setting:
     padlocks: Mapping[str, bool] = field(default_factory=dict)  # those that have been clicked
     loss: str | None = None
     selected: tuple[int, int] = (0, 0)
+    condition: str = ""  # the one on show, if the study has any
 
     @classmethod
     def opened(cls, model: Model, rivals: Rivals) -> Self:
         choice = kind_of(model)
-        setting = cls(model, rivals, choice, {choice: model}, selected=_first_cell(model))
+        condition, part = next(iter(by_condition(model).items()))
+        setting = cls(
+            model, rivals, choice, {choice: model}, selected=_first_cell(part), condition=condition
+        )
         return setting.with_marks(model.study.about.setting)
 
     @property
     def study(self) -> Study:
         return self.opening.study
+
+    @property
+    def shown(self) -> Study:
+        """The study, or its condition that is on show."""
+        return self.study.by_condition.get(self.condition, self.study)
 
     @property
     def model(self) -> Model:
@@ -146,7 +156,13 @@ class Setting:
     def reset(self) -> Self:
         fresh = self.opened(self.opening, self.rivals)
         models = {self.choice: self._as_opened(self.choice)}
-        return replace(fresh, choice=self.choice, models=models, selected=self.selected)
+        return replace(
+            fresh,
+            choice=self.choice,
+            models=models,
+            selected=self.selected,
+            condition=self.condition,
+        )
 
     def on_study(self, study: Study) -> Self:
         """This setting on an edited study, or on one with other responses."""
@@ -159,17 +175,26 @@ class Setting:
                 if choice != self.choice:
                     models[choice], more = carried(model, study, keep_defaults=True)
                     names = more | names
-        row, column = self.selected
-        return replace(
+        edited = replace(
             self,
             opening=opening,
             models=models | {self.choice: current},
             padlocks={names[name]: shut for name, shut in self.padlocks.items() if name in names},
-            selected=(
-                _followed(row, self.study.items, study.items),
-                _followed(column, self.study.columns, study.columns),
-            ),
         )
+        return edited.showing(self.condition, self.shown)
+
+    def showing(self, condition: str, before: Study | None = None) -> Self:
+        """With a condition on show, or else the first. The selection follows its item."""
+        names, before = self.study.conditions, before or self.shown
+        setting = replace(
+            self, condition=condition if condition in names else next(iter(names), "")
+        )
+        (row, column), now = self.selected, setting.shown
+        followed = (
+            _followed(row, before.items, now.items),
+            _followed(column, before.columns, now.columns),
+        )
+        return replace(setting, selected=followed)
 
     # As data, for Link, Save and the browser
 
@@ -180,17 +205,16 @@ class Setting:
         return {
             "locked": sorted(name for name, shut in self.padlocks.items() if shut),
             "unlocked": sorted(name for name, shut in self.padlocks.items() if not shut),
-            "selected": [self.study.items[row], self.study.columns[column]],
-        }
+            "selected": [self.shown.items[row], self.shown.columns[column]],
+        } | ({"condition": [self.condition]} if self.condition else {})
 
     def with_marks(self, marks: Mapping[str, list[str]]) -> Self:
         padlocks = dict.fromkeys(marks.get("unlocked", ()), False)
         padlocks |= dict.fromkeys(marks.get("locked", ()), True)
-        setting, items, columns = (
-            replace(self, padlocks=padlocks),
-            self.study.items,
-            self.study.columns,
-        )
+        setting = replace(self, padlocks=padlocks)
+        for condition in marks.get("condition", ()):
+            setting = setting.showing(condition)
+        items, columns = setting.shown.items, setting.shown.columns
         match marks.get("selected"):
             case [item, column] if item in items and column in columns:
                 return replace(setting, selected=(items.index(item), columns.index(column)))

@@ -2,12 +2,14 @@
 
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import count
 
 from contextmodel.app.offered import OfferedStudies
 from contextmodel.app.setting import Setting
 from contextmodel.models import scoring
+from contextmodel.models.conditions import in_condition
 from contextmodel.models.model import Model
 from contextmodel.models.predicting import all_memberships
 from contextmodel.studies.study import Study
@@ -47,10 +49,14 @@ class Visit:
     r: float
     model: Model
     choice: str
+    study: Study
 
 
 class State:
-    """`model`, `grid` and `score` are of the present setting, against the responses on show."""
+    """`model` is the present setting's, against the responses on show.
+
+    `part`, `study`, `grid` and `score` are of the condition on show, where there are several.
+    """
 
     def __init__(self, offered: OfferedStudies, source: str, setting: Setting) -> None:
         self.offered = offered
@@ -58,7 +64,7 @@ class State:
         self.future: list[Step] = []
         self.trace: deque[Visit] = deque(maxlen=_TRACE_LENGTH)
         self.gesture: object = None  # while it lasts, changes that name it are one step
-        self._show(Work(source, {source: setting}), "study", setting.study)
+        self._show(Work(source, {source: setting}), "study", setting.shown)
 
     @property
     def setting(self) -> Setting:
@@ -70,15 +76,16 @@ class State:
 
     @property
     def study(self) -> Study:
-        return self.model.study
+        return self.part.study
 
     @property
     def loss(self) -> str | None:
         """The loss that was chosen, if these responses allow it; or else their usual one."""
-        if self.study.answers is None:
+        study = self.model.study
+        if not study.answered:
             return None
         chosen = self.setting.loss
-        return self.study.loss(chosen if chosen in self.study.kind.losses else None)
+        return study.loss(chosen if chosen in study.kind.losses else None)
 
     @property
     def is_own(self) -> bool:
@@ -141,31 +148,50 @@ class State:
 
     def go_to(self, work: Work) -> None:
         """Show some work, without making a step of it."""
-        if work.setting.study is self.setting.study:
+        if work.setting.shown is self.setting.shown:
             self._show(work, self.whose, self.study)
         else:
-            self._show(work, "study", work.setting.study)
+            self._show(work, "study", work.setting.shown)
 
     def show_responses(self, whose: str, study: Study) -> None:
         """Whose responses are shown, and how many have arrived, is no part of Undo."""
         self._show(self.work, whose, study)
 
     def _show(self, work: Work, whose: str, study: Study) -> None:
-        model = work.setting.model
-        model = model if study is model.study else model.with_study(study)
-        grid, score = all_memberships(model), None
+        setting = work.setting
+        model = part = setting.model
+        if setting.condition:
+            part = in_condition(model, setting.condition)
+        if study is not part.study:
+            part = part.with_study(study)
+            model = _with_only(model, setting.condition, study) if setting.condition else part
+        grid, score = all_memberships(part), None
         if study.answers:
             score = scoring.score([study], [study.observed.expected(grid)])
         self.work, self.whose, self.model, self.grid, self.score = work, whose, model, grid, score
+        self.part = part
         self._record()
 
     def _record(self) -> None:
-        if self.trace and self.trace[-1].model.study is not self.study:
+        if self.trace and self.trace[-1].study is not self.study:
             self.trace.clear()
         last = self.trace[-1] if self.trace else None
         if self.score and not (last and same_numbers(last.model, self.model)):
             number = last.number + 1 if last else 0
-            self.trace.append(Visit(number, self.score.r, self.model, self.setting.choice))
+            self.trace.append(
+                Visit(number, self.score.r, self.model, self.setting.choice, self.study)
+            )
+
+
+def _with_only(model: Model, condition: str, study: Study) -> Model:
+    return model.with_study(_answered_only_in(model.study, condition, study))
+
+
+@lru_cache(4)  # a study is told from another by its identity
+def _answered_only_in(whole: Study, condition: str, study: Study) -> Study:
+    """One's own responses, or a class's, are never pooled with the other conditions'."""
+    parts = {**whole.without_responses().by_condition, condition: study}
+    return whole.changed(by_condition=parts, about=replace(study.about, title=whole.title))
 
 
 def same_numbers(first: Model, second: Model) -> bool:

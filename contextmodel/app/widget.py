@@ -133,7 +133,7 @@ class App(View):
     def _assign_model(self, model: Model) -> None:
         with self._laboratory.lock:
             state = self.session.state
-            here = model.study is state.study or model.study is state.setting.study
+            here = model.study is state.model.study or model.study is state.setting.study
             source = state.source if here else state.offered.find(model.study)
             if source and (choice := state.setting_of(source).choice_for(model)):
                 setting = state.setting_of(source).with_model(model, choice)

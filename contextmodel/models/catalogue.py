@@ -1,14 +1,14 @@
 """The built-in models by name, and the options and rivals that any model can be given."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from contextmodel.models.context import ContextModel
 from contextmodel.models.frequency import FrequencyModel
 from contextmodel.models.gcm import GCM
-from contextmodel.models.model import Model
+from contextmodel.models.model import Model, as_model
 from contextmodel.models.prototype import PrototypeModel
 
 # By their names in a study file, a link and the command line.
@@ -34,7 +34,8 @@ def option_defaults(model_class: type[Model]) -> dict[str, Any]:
     arguments = inspect.signature(model_class.__init__).parameters.values()
     own = {arg.name: arg.default for arg in arguments if arg.default is not arg.empty}
     passes_on = any(arg.kind is arg.VAR_KEYWORD for arg in arguments)
-    return option_defaults(model_class.__mro__[1]) | own if passes_on else own
+    common = dict.fromkeys(Model._for_any_subclass, False)
+    return (option_defaults(model_class.__mro__[1]) if passes_on else common) | own
 
 
 def switched(model: Model, model_class: type[Model]) -> Model:
@@ -43,10 +44,12 @@ def switched(model: Model, model_class: type[Model]) -> Model:
     return model_class(model.study, **{k: v for k, v in model.options.items() if k in takes})
 
 
-def rival_names(model: Model, rivals: Rivals) -> dict[str, Rival]:
-    """Each rival under a name that neither this model nor a built-in one has."""
+def rival_names(
+    model: Model, rivals: Rivals, taken: Iterable[str] | None = None
+) -> dict[str, Rival]:
+    """Each rival under a name that is not `taken`: by default, by this model or a built-in one."""
     entries = rivals.items() if isinstance(rivals, Mapping) else [(r.title, r) for r in rivals]
-    taken, named = {model.title, *(kind.title for kind in KINDS.values())}, {}
+    taken, named = set(taken or [model.title, *(kind.title for kind in KINDS.values())]), {}
     for title, rival in entries:
         name, number = title, 1
         while name in taken or name in named:
@@ -57,8 +60,10 @@ def rival_names(model: Model, rivals: Rivals) -> dict[str, Rival]:
 
 
 def named_rivals(model: Model, rivals: Rivals) -> dict[str, Model]:
-    """Models or model classes, as models on this model's study."""
+    """Models, fits or model classes, as models on this model's study."""
     return {
-        name: rival.with_study(model.study) if isinstance(rival, Model) else switched(model, rival)
+        name: switched(model, rival)
+        if isinstance(rival, type)
+        else as_model(rival).with_study(model.study)
         for name, rival in rival_names(model, rivals).items()
     }

@@ -36,7 +36,7 @@ class ContextModel(Model):
     A low `s` means high attention. Values are names, so 1 and 3 differ no more than 1 and 2.
 
     study: a `Study`.
-    conjunction: the rule for membership of A&B, as `Model` takes it.
+    conjunction, guessing, scaling: as `Model` takes them.
     """
 
     title = "Context model"
@@ -50,7 +50,7 @@ class ContextModel(Model):
 
     def factors(self, params: Values) -> Matrix:
         """What a mismatch on each dimension multiplies the similarity by, at `params`."""
-        return params["s"]
+        return params.of("s", self.study.dimensions)
 
     @np.errstate(divide="ignore")
     def similarity(self, params: Values) -> Matrix:

@@ -26,8 +26,13 @@ def earns_weight(share: Matrix, base_rate: Matrix, min_share: float) -> Matrix:
 
 
 def weighed(labels: Matrix, weigh_conjunctions: bool) -> Matrix:
-    """Exemplars by categories: where w replaces s, if the exemplar lacks the telling feature."""
+    """Exemplars by categories: those that get a category's weights. A&B does only if asked."""
     return (labels == 1) & (weigh_conjunctions | (row_sums(labels) == 1))
+
+
+def factor(s: Matrix, w: int, item_has: Matrix, lacks: Matrix, weighed: Matrix) -> Matrix:
+    """w replaces s where the item has the telling feature, and a weighed exemplar lacks it."""
+    return np.where(item_has & lacks & weighed, w, s)
 
 
 _ROUNDING = 1e-12
@@ -63,7 +68,7 @@ class FrequencyModel(ContextModel):
     weight `w` replaces `s`.
 
     study: a `Study`.
-    conjunction: the rule for membership of A&B, as `Model` takes it.
+    conjunction, guessing, scaling: as `Model` takes them.
     weigh_conjunctions: whether exemplars such as A&B get their categories' weights too.
     min_share: how much of a feature's occurrences one category must have.
     min_exemplars: how many different exemplars must have the feature.
@@ -79,8 +84,10 @@ class FrequencyModel(ContextModel):
         weigh_conjunctions: bool = False,
         min_share: float = 0.75,
         min_exemplars: int = 3,
+        guessing: bool = False,
+        scaling: bool = False,
     ) -> None:
-        super().__init__(study, conjunction=conjunction)
+        super().__init__(study, conjunction=conjunction, guessing=guessing, scaling=scaling)
         if not isinstance(weigh_conjunctions, bool):
             raise InputError(f"weigh_conjunctions is {weigh_conjunctions!r}. Use true or false.")
         if not 0 < min_share <= 1 or min_exemplars < 1:
@@ -109,7 +116,8 @@ class FrequencyModel(ContextModel):
 
     def factors(self, params: Values) -> Matrix:
         """Each dimension's `s`, and then each `w`, from `params`."""
-        return np.concatenate([params["s"], params["w"]], axis=-1) if self._weights else params["s"]
+        w = params.of("w", tuple(name[2:-1] for name, *_ in self._weights))
+        return np.concatenate([super().factors(params), w], axis=-1)
 
     @prepared
     def _weights(self) -> list[tuple[str, str, Weight]]:
@@ -132,8 +140,8 @@ class FrequencyModel(ContextModel):
         exemplars = weighed(self.study.design.labels, self.weigh_conjunctions)
         for place, (*_, weight) in enumerate(self._weights, start=len(self.study.dimensions)):
             telling = mismatches.feature(weight.dimension, weight.value)[:, None]
-            lacking = telling & (mismatches.factor != MATCH)
-            mismatches.factor[lacking & exemplars[:, weight.category]] = place
+            s, lacks = mismatches.factor, mismatches.factor != MATCH
+            mismatches.factor = factor(s, place, telling, lacks, exemplars[:, weight.category])
         return mismatches
 
     @prepared

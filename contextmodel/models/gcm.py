@@ -10,8 +10,9 @@ from contextmodel.models import underflow
 from contextmodel.models.conjunctions import Rule
 from contextmodel.models.gaps import Gaps
 from contextmodel.models.model import Model, Pullback
-from contextmodel.models.parameters import Parameter, Values
+from contextmodel.models.parameters import Parameter, Values, each
 from contextmodel.models.predicting import checked_similarity
+from contextmodel.models.responding import GAMMA, ResponseRule
 from contextmodel.models.sealed import prepared
 from contextmodel.models.working import Ratio, Working
 from contextmodel.studies.design import Matrix, row_sums
@@ -55,7 +56,7 @@ class GCM(Model):
     study: a `Study`.
     distance: "cityblock" or "euclidean".
     decay: "exponential" or "gaussian".
-    conjunction: the rule for membership of A&B, as `Model` takes it.
+    conjunction, guessing, scaling: as `Model` takes them.
     """
 
     title = "Generalized context model"
@@ -67,8 +68,10 @@ class GCM(Model):
         distance: str = "cityblock",
         decay: str = "exponential",
         conjunction: str | Rule = "balanced",
+        guessing: bool = False,
+        scaling: bool = False,
     ) -> None:
-        super().__init__(study, conjunction=conjunction)
+        super().__init__(study, conjunction=conjunction, guessing=guessing, scaling=scaling)
         for name, given, choices in (("distance", distance, DISTANCES), ("decay", decay, DECAYS)):
             if given not in choices:
                 raise InputError(f'There is no {name} "{given}". Use {listing(choices, "or")}.')
@@ -76,11 +79,20 @@ class GCM(Model):
         self.r, self.p = DISTANCES[distance], DECAYS[decay]
 
     def similarity(self, params: Values) -> Matrix:
-        apart = distance(self._gaps, params["attention"])
-        return similarity(apart, params["c"][..., None, None], self.p)
+        return similarity(self._distance(params), each(params["c"]), self.p)
 
     def memberships(self, params: Values) -> Matrix:
-        return self._choice(evidence(checked_similarity(self, params), self._counts), params)
+        summed = evidence(checked_similarity(self, params), self._counts)
+        return self._choice(summed, params)
+
+    def _distance(self, params: Values) -> Matrix:
+        return distance(self._gaps, params.of("attention", self.study.dimensions))
+
+    def _choice(self, summed: Matrix, params: Values) -> Matrix:
+        bias, gamma = self._bias(params)[..., None, :], each(params.get("gamma", 1))
+        if underflow.can_be_raised(summed, gamma):
+            return choice(summed, bias, gamma)
+        return underflow.choice(self._log_similarity(params), self._counts, bias, gamma)
 
     def parameters(self) -> list[Parameter]:
         study, typical, power = self.study, self._typical_gaps(), self.p / self.r
@@ -102,8 +114,14 @@ class GCM(Model):
     def _counts(self) -> Matrix:
         return self._memory.labels * self._memory.frequency[:, None]
 
-    def _gamma(self, params: Values) -> Matrix:
-        return params["gamma"]
+    @prepared
+    def _response_rule(self) -> ResponseRule:
+        return replace(self._asked_rule, scaling=False)  # `choice` has a gamma already
+
+    def _bias(self, params: Values) -> Matrix:
+        if "bias" not in params.declaration.places:
+            return np.ones(len(self.study.categories))
+        return params.of("bias", self.study.categories)
 
     def _typical_gaps(self) -> Matrix:
         """A usual |x - e|^r on each dimension, which gives `c` and the fit their units."""
@@ -116,15 +134,7 @@ class GCM(Model):
     def _log_similarity(self, params: Values) -> Matrix:
         if type(self).similarity is not GCM.similarity:
             return np.log(self.similarity(params))
-        return -params["c"][..., None, None] * distance(self._gaps, params["attention"]) ** self.p
-
-    def _choice(self, summed: Matrix, params: Values) -> Matrix:
-        bias, gamma = params["bias"][..., None, :], self._gamma(params)[..., None, None]
-        if underflow.can_be_raised(summed, gamma):
-            return choice(summed, bias, gamma)
-        logs = underflow.log_evidence(self._log_similarity(params), self._counts)
-        strength = underflow.relative(np.log(bias) + gamma * logs)
-        return strength / row_sums(strength)
+        return -each(params["c"]) * self._distance(params) ** self.p
 
     def _is_contender(self) -> bool:
         """On nominal dimensions it is only the context model with a bias."""
@@ -132,18 +142,18 @@ class GCM(Model):
 
     def _detailed(self, working: Working) -> Working:
         values, gaps = self.values, self._gaps
-        apart, c = distance(gaps, values["attention"])[0], values["c"]
-        each = np.array([gaps.on(place)[0] for place in range(len(gaps.raised))]).T
-        summed, gamma, bias = working.evidence, float(self._gamma(values)), values["bias"]
+        apart, c = self._distance(values)[0], values["c"]
+        on_each = np.array([gaps.on(place)[0] for place in range(len(gaps.raised))]).T
+        summed, gamma, bias = working.evidence, float(values.get("gamma", 1)), self._bias(values)
         own = (
             f"bias × similarity to {{}}{' ^ γ' * (gamma != 1)}",
             "the same, summed over categories",
         )
-        ratio = Ratio(own, summed, bias @ summed**gamma, bias, gamma)
+        ratio = Ratio(own, summed, float(bias @ summed**gamma), bias, gamma)
         return replace(working, ratio=ratio).with_terms(
             similarity(apart, c, self.p),
-            terms=gaps.raised.T * values["attention"],
-            kinds=np.select([np.isnan(each), each == 0], ["unknown", "match"], "attention"),
+            terms=gaps.raised.T * values.of("attention", self.study.dimensions),
+            kinds=np.select([np.isnan(on_each), on_each == 0], ["unknown", "match"], "attention"),
             distance=apart,
             formula=(
                 f"distance = {'√' * (self.r - 1)}(sum of attention × gap{'²' * (self.r - 1)}); "
@@ -183,7 +193,7 @@ class GCM(Model):
                     by_log[:, row] += by_strength[:, category] * share
             if self.p != self.r:
                 by_log *= np.where(apart > 0, apart ** (self.p - self.r), 0)
-            by_gap = -self._gamma(params) * (self._gaps.kept.raised @ by_log.ravel())
+            by_gap = -params.get("gamma", 1) * (self._gaps.kept.raised @ by_log.ravel())
             return {
                 "c": by_gap @ attention,
                 "attention": by_gap * (c * self.p / self.r),
@@ -197,15 +207,7 @@ class GCM(Model):
 _SENSITIVITY = Parameter(
     "c", 1.0, high=math.inf, heading="Sensitivity", hint="How fast similarity falls with distance."
 )
-_GAMMA = Parameter(
-    "gamma",
-    1.0,
-    high=math.inf,
-    usual=(0, 5),
-    free=False,
-    heading="Response scaling",
-    hint="The higher, the more decisive the choices.",
-)
+_GAMMA = replace(GAMMA, low=0.0, high=math.inf, usual=(0, 5), free=False)
 
 
 def _shares(group: str, names: Sequence[str], units: Matrix, heading: str) -> list[Parameter]:

@@ -41,6 +41,8 @@ class Mismatches:
 
     def summed(self, terms: Matrix) -> Matrix:
         """Test items by exemplars: the sum of the terms of the mismatches between them."""
+        if terms.shape[-1] <= self.factor.max(initial=MATCH):
+            raise InputError("factors must give one for each dimension, and then each weight.")
         terms = np.maximum(terms, _LOG_ZERO)
         sums = self._items_with @ np.where(self.factor == MATCH, 0.0, terms[..., self.factor])
         return sums if terms.min() > _LOG_ZERO else np.where(sums < _LOG_ZERO / 2, -np.inf, sums)

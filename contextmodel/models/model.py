@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.models import predicting, scoring
+from contextmodel.models.conditions import by_condition, in_condition, joint_parameters, stacked
 from contextmodel.models.conjunctions import Conjunctions, Rule
 from contextmodel.models.designation import leaders, spell_leaders
 from contextmodel.models.gaps import gaps_between
 from contextmodel.models.parameters import Declaration, Parameter, Values
+from contextmodel.models.responding import ResponseRule
 from contextmodel.models.sealed import Sealed, prepared, shortcut
 from contextmodel.models.working import Memory, Working, working_for
 from contextmodel.studies import cells
@@ -39,10 +41,15 @@ class Model(Sealed):
     study: a `Study`.
     conjunction: how membership of A&B follows from A's and B's: "balanced", "product", "minimum",
         "mean", "probabilistic_sum", or a function of the members and the rest.
+    guessing: adds the parameter `guess`, the share of responses that are made at random.
+    scaling: gives it a free response scaling `gamma`, from 1 to 10.
+
+    Every subclass takes the last two, whatever its own `__init__` does.
     """
 
     title: ClassVar[str] = "Model"
     _values: Values | None = None
+    _for_any_subclass = ("guessing", "scaling")
 
     def __init_subclass__(cls) -> None:
         cls.title = vars(cls).get("title", cls.__name__)
@@ -52,11 +59,19 @@ class Model(Sealed):
                 "Put the theory in parameters, and similarity or memberships."
             )
 
-    def __init__(self, study: Study, *, conjunction: str | Rule = "balanced") -> None:
+    def __init__(
+        self,
+        study: Study,
+        *,
+        conjunction: str | Rule = "balanced",
+        guessing: bool = False,
+        scaling: bool = False,
+    ) -> None:
         if not isinstance(study, Study):
             raise TypeError("A model takes a Study, such as cm.load_study('diseases').")
         self.study, self.conjunction = study, conjunction
         self._conjunctions = Conjunctions(conjunction, study.conjunction_labels)
+        self._asked_rule = replace(ResponseRule(guessing, scaling), **self._left_options)
 
     # The theory
 
@@ -107,12 +122,23 @@ class Model(Sealed):
     @prepared
     def declaration(self) -> Declaration:
         """The parameters, found by name or by group."""
-        declared = self.parameters()
+        if self.study.conditions:
+            return Declaration(joint_parameters(self._parts.values()))
+        declared = self._asked_rule.declared(self.parameters())
         if why_inert := shortcut(self, "_why_inert"):
             alone = "There is only one category." * (len(self.study.categories) == 1)
             reasons = why_inert(declared)
             declared = [replace(p, inert=alone or reasons.get(p.name, p.inert)) for p in declared]
         return Declaration(declared)
+
+    @prepared
+    def _response_rule(self) -> ResponseRule:
+        return self._asked_rule and self._asked_rule.besides(self.parameters())
+
+    @prepared
+    def _parts(self) -> dict[str, Self]:
+        parts = self.study.by_condition.items()
+        return {name: type(self)(part, **self.options) for name, part in parts}
 
     @property
     def values(self) -> Values:
@@ -151,34 +177,50 @@ class Model(Sealed):
     # Its predictions
 
     def predict(self) -> pd.DataFrame:
-        """Each test item's membership of each category and conjunction."""
-        return pd.DataFrame(predicting.all_memberships(self), self._items, self.study.columns)
+        """Each test item's membership of each category and conjunction, in each condition."""
+        return self._table(predicting.all_memberships, lambda study: study.columns)
 
     def designations(self) -> pd.Series:
         """Each item's best category: "B", "B = C" for a tie, or "undefined"."""
-        leading = leaders(predicting.category_memberships(self))
-        names = [spell_leaders(row, self.study.categories) for row in leading]
-        return pd.Series(names, self._items, name="designation")
+
+        def names(part: Model) -> list[str]:
+            leading = leaders(predicting.category_memberships(part))
+            return [spell_leaders(row, part.study.categories) for row in leading]
+
+        return self._table(names, lambda _: ["designation"])["designation"]
+
+    def _table(
+        self, rows: Callable[["Model"], Any], columns: Callable[[Study], Any]
+    ) -> pd.DataFrame:
+        tables = {
+            name: pd.DataFrame(
+                rows(part), pd.Index(part.study.items, name="item"), columns(part.study)
+            )
+            for name, part in by_condition(self).items()
+        }
+        return stacked(tables)
 
     def score(self) -> scoring.Score:
         """How well it matches the responses: r, sse, rmse, mean_abs, max_abs and nll."""
-        return scoring.score([self.study], [predicting.expected_responses(self)])
+        parts = [part for part in by_condition(self).values() if part.study.answers] or [self]
+        predictions = list(map(predicting.expected_responses, parts))
+        return scoring.score([part.study for part in parts], predictions)
 
-    def explain(self, item: str) -> pd.DataFrame:
+    def explain(self, item: str, condition: str | None = None) -> pd.DataFrame:
         """Each exemplar's factors and similarity to one test item. An unknown value shows NaN.
 
         item: the test item's name.
+        condition: in which, if the study has several.
         """
-        row = cells.Lookup(self.study.items).find(cells.text(item))
+        study = self.study
+        if study.conditions or condition is not None:
+            return in_condition(self, study.condition_named(condition)).explain(item)
+        row = cells.Lookup(study.items).find(cells.text(item))
         if row is None:
-            raise InputError(f'"{item}" is not a test item. Use {listing(self.study.items, "or")}.')
+            raise InputError(f'"{item}" is not a test item. Use {listing(study.items, "or")}.')
         if (working := working_for(self, row)) is None:
             raise InputError(f"{self.title} defines no similarity, so it has no working to show.")
-        return working.table(self.study.dimensions)
-
-    @property
-    def _items(self) -> pd.Index:
-        return pd.Index(self.study.items, name="item")
+        return working.table(study.dimensions)
 
     def __repr__(self) -> str:
         values = ", ".join(f"{name} = {value:.4g}" for name, value in self.values.to_dict().items())

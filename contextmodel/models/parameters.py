@@ -28,7 +28,7 @@ class Parameter:
     sums_to_one: whether it does so with the rest of its group.
     usual: the range of its slider and of random starts, if not from low to high.
     inert: why it can change no prediction, if so. It is then never fitted.
-    floor: a fit stays at or above this, if not `low`.
+    floor: a fit stays at or above this, as well as `low`.
     unit: in a sum-to-1 set, its size when all members matter equally.
     scales: (set, power), where it acts only as value * set**power.
     """
@@ -46,7 +46,7 @@ class Parameter:
     sums_to_one: bool = False
     usual: tuple[float, float] | None = None
     inert: str = ""
-    floor: float | None = None
+    floor: float = -math.inf
     unit: float = 1.0
     scales: tuple[str, float] | None = None
 
@@ -97,6 +97,7 @@ class Declaration:
         for place, parameter in enumerate(self.parameters):
             groups.setdefault(parameter.group, []).append(place)
         self.groups = {group: np.array(places) for group, places in groups.items()}
+        self._members: dict[tuple[str, tuple[str, ...]], Matrix] = {}
         self.places: dict[str, Any] = self.groups | {name: n for n, name in enumerate(self.names)}
 
     def __iter__(self) -> Iterator[Parameter]:
@@ -118,6 +119,13 @@ class Declaration:
         for name in [names] if isinstance(names, str) else names:
             chosen.update(self.groups[name] if name in self.groups else [self.place(name)])
         return [self.names[place] for place in sorted(chosen)]
+
+    def members(self, group: str, names: tuple[str, ...]) -> Matrix:
+        """The places of group[name] for these names. One parameter called `group` serves all."""
+        if (group, names) not in self._members:
+            wanted = [group if group in self.names else f"{group}[{name}]" for name in names]
+            self._members[group, names] = np.array(list(map(self.place, wanted)), int)
+        return self._members[group, names]
 
     def can_move(self, names: Collection[str], held: Collection[str]) -> bool:
         """A share of 1 can move only if another of its set is left to make up the difference."""
@@ -141,6 +149,13 @@ class Values:
 
     def __getitem__(self, name: str) -> Any:
         return self.vector.T[self.declaration.places[name]].T
+
+    def of(self, group: str, names: tuple[str, ...]) -> Matrix:
+        """A group's values in the order of these names, in whatever order they were declared."""
+        return self.vector[..., self.declaration.members(group, names)]
+
+    def get(self, name: str, default: float) -> Matrix:
+        return self[name] if name in self.declaration.places else np.array(default)
 
     def to_dict(self) -> dict[str, float]:
         return dict(zip(self.declaration.names, self.vector.tolist(), strict=True))
@@ -197,3 +212,8 @@ class Values:
                 shares = vector[others] if vector[others].any() else np.ones(len(others))
                 vector[others] = max(1 - total, 0) * (shares / shares.sum())
         return Values(declaration, vector)
+
+
+def each(value: Matrix) -> Matrix:
+    """One parameter's value, shaped to go with a table for each of many settings."""
+    return value[..., None, None]

@@ -14,7 +14,7 @@ from contextmodel.studies.design import Matrix, Stimuli
 from contextmodel.studies.errors import InputError
 
 if TYPE_CHECKING:
-    from contextmodel.models.model import Model
+    from contextmodel.models.model import Model, Pullback
 
 # Test items are taken in blocks of about this many item-exemplar pairs, to bound the memory.
 _BLOCK_PAIRS = 600_000
@@ -22,6 +22,7 @@ _BLOCK_PAIRS = 600_000
 
 def category_memberships(model: "Model", values: Values | None = None) -> Matrix:
     """Test items by categories, NaN where undefined. Many settings give one such table each."""
+    model.study.check_is_one_condition()
     values, items = values or model.values, model.study.test_items
     size = max(1, _BLOCK_PAIRS // len(model.study.design.exemplars))
     at_once = shortcut(model, "broadcasts") and len(items) * len(values.vector) <= size
@@ -36,8 +37,26 @@ def category_memberships(model: "Model", values: Values | None = None) -> Matrix
             )
             return np.vstack(list(parts))
     with np.errstate(divide="ignore", invalid="ignore"):
-        given = model.memberships(values)
+        return model._response_rule.apply(own_memberships(model, values), values)
+
+
+def own_memberships(model: "Model", values: Values) -> Matrix:
+    """The theory's, before any response scaling or guessing is added."""
+    given = model.memberships(values)
     return given if shortcut(model, "broadcasts") else _checked(model, given)
+
+
+def differentiate(model: "Model", values: Values) -> tuple[Matrix, "Pullback"]:
+    """The category memberships and their pullback, for a model that has that shortcut."""
+    own, pullback = shortcut(model, "differentiate")(values)
+    if not (rule := model._response_rule):
+        return own, pullback
+
+    def through_the_rule(slope: Matrix) -> dict[str, Any]:
+        slope, by_value = rule.pull_back(own, values, slope)
+        return {**pullback(slope), **by_value}
+
+    return rule.apply(own, values), through_the_rule
 
 
 def all_memberships(model: "Model", values: Values | None = None) -> Matrix:

@@ -4,7 +4,7 @@ import numpy as np
 
 from contextmodel.models.gaps import Gaps, gaps_between
 from contextmodel.models.gcm import GCM
-from contextmodel.models.parameters import Parameter, Values
+from contextmodel.models.parameters import Parameter
 from contextmodel.models.sealed import prepared
 from contextmodel.models.working import Memory
 from contextmodel.studies.design import Design, Matrix, Stimuli
@@ -31,7 +31,7 @@ class PrototypeModel(GCM):
 
     It has no `gamma`, which could not be told apart from `c`.
 
-    study, distance, decay, conjunction: as the `GCM` takes them.
+    study, distance, decay, conjunction, guessing, scaling: as the `GCM` takes them.
     """
 
     title = "Prototype model"
@@ -39,11 +39,9 @@ class PrototypeModel(GCM):
     def parameters(self) -> list[Parameter]:
         return [parameter for parameter in super().parameters() if parameter.name != "gamma"]
 
-    def _gamma(self, params: Values) -> Matrix:
-        return np.ones(())
-
     @prepared
     def _memory(self) -> Memory:
+        """Where the GCM remembers every exemplar, this remembers the prototypes, once each."""
         design, names = self.study.design, self.study.categories
         means = np.where(design.nominal, np.nan, prototype(design.exemplars.values.T, design).T)
         return Memory(Stimuli(names, means), names, np.eye(len(names)), np.ones(len(names)))

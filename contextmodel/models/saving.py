@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from contextmodel.models.catalogue import KINDS, OWN, Rival, kind_of, option_defaults
+from contextmodel.models.conditions import in_condition, with_values_from
 from contextmodel.models.model import Model, as_model
 from contextmodel.reading.load import open_study
 from contextmodel.reading.sources import Source
+from contextmodel.reading.study import as_conditions
 from contextmodel.reading.write import to_zip, write_whole
 from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.study import Study
@@ -24,6 +26,7 @@ def build_model(
     """The model that a [model] table describes."""
     options = dict(settings)
     kind = options.pop("kind", "gcm" if study.continuous else "context")
+    options.pop("conditions", None)
     params, name = options.pop("params", {}), options.pop("class", "model")
     if lacking := [one for one in options.pop("unsaved", ()) if one not in options]:
         raise StudyError(
@@ -55,9 +58,12 @@ def build_known(study: Study, settings: Mapping[str, Any], known: Iterable[Rival
     settings, notes = dict(settings), list(study.notes)
     if unsaved := settings.pop("unsaved", None):
         notes += [f"The file does not hold its model's {listing(unsaved)}, so this is the default."]
+    if settings.get("conditions"):
+        first = next(iter(settings["conditions"]))
+        notes += [f"The file has values for each condition. The app has one set: that of {first}."]
     model_class = None
     if settings.get("kind") == OWN:
-        classes = (type(one) if isinstance(one, Model) else one for one in known)
+        classes = (one if isinstance(one, type) else type(as_model(one)) for one in known)
         name = settings.get("class")
         model_class = next(
             (c for c in classes if c.__name__ == name and c not in KINDS.values()), None
@@ -74,8 +80,8 @@ def load_model(
     model: type[Model] | None = None,
     model_options: Mapping[str, Any] | None = None,
     **options: Any,
-) -> Model:
-    """A study with its own model and values.
+) -> Any:
+    """A study with its own model and values; a dict of models, if each condition has its own.
 
     source: a bundled name, or the path of a folder, zip, workbook or single table.
     model: a class of your own. Code is never saved, so it must be supplied.
@@ -83,7 +89,12 @@ def load_model(
     options: how to read the files, as `Study` takes them.
     """
     study, settings = open_study(source, **options)
-    return build_model(study, {**settings, **(model_options or {})}, model)
+    built = build_model(study, {**settings, **(model_options or {})}, model)
+    each = settings.get("conditions", {})
+    return {
+        name: in_condition(built, study.condition_named(name)).with_params(own)
+        for name, own in each.items()
+    } or built
 
 
 def _as_data(option: Any) -> Any:
@@ -130,10 +141,10 @@ def _supplying(options: Sequence[str]) -> str:
     return "model_options={" + ", ".join(f'"{name}": ...' for name in options) + "}"
 
 
-def save(model: Model | Study, path: str | os.PathLike[str]) -> Path:
+def save(model: Any, path: str | os.PathLike[str]) -> Path:
     """Write a study, with its model and values if given a model, as a zip in the study format.
 
-    model: a model, a fit or a study.
+    model: a model, a fit, a dict of models by condition, or a study.
     path: a name ending in .zip. A failed save leaves an earlier file whole.
     """
     path = Path(path).expanduser()
@@ -142,8 +153,27 @@ def save(model: Model | Study, path: str | os.PathLike[str]) -> Path:
     if isinstance(model, Study):
         write_whole(path, to_zip(model))
         return path
-    model = as_model(model)
-    write_whole(path, to_zip(model.study, describe_model(model)))
+    if isinstance(each := getattr(model, "model", model), Mapping):
+        each = {str(name): as_model(one) for name, one in each.items()}
+        whole = getattr(getattr(model, "problem", None), "whole", None)
+        model = _as_one(each, whole)
+        own = {"conditions": {name: one.values.to_dict() for name, one in each.items()}}
+    else:
+        model, own = as_model(model), {}
+    write_whole(path, to_zip(model.study, describe_model(model) | own))
     if notice := unsaved_code(model):
         warnings.warn(notice, stacklevel=2)
     return path
+
+
+def _as_one(each: Mapping[str, Model], whole: Model | None) -> Model:
+    """Models for several conditions as one, with the first one's values where they differ."""
+    first = next(iter(each.values()))
+    if any((type(one), one.options) != (type(first), first.options) for one in each.values()):
+        raise InputError(
+            "These models differ in their kind or their options. Save each on its own."
+        )
+    whole = whole or first.with_study(
+        as_conditions({name: one.study for name, one in each.items()})
+    )
+    return with_values_from(whole, [*each.values()][::-1])

@@ -25,6 +25,7 @@ class Score:
     max_abs: float
     nll: float
     cells: int
+    ceiling: float  # about the highest r that the responses' own noise allows; NaN if unknown
     simulated: bool = False
     undefined: Mapping[str, str] = field(default_factory=dict)
 
@@ -46,7 +47,7 @@ def score(studies: Sequence[Study], predictions: Sequence[Matrix]) -> Score:
     if np.isnan(model).any():
         nan = math.nan
         undefined = dict.fromkeys(MEASURES, UNDEFINED)
-        return Score(nan, nan, nan, nan, nan, nan, cells, simulated, undefined)
+        return Score(nan, nan, nan, nan, nan, nan, cells, nan, simulated, undefined)
     undefined = {}
     if cells < 2:
         undefined["r"] = "there is only one response to compare"
@@ -66,6 +67,7 @@ def score(studies: Sequence[Study], predictions: Sequence[Matrix]) -> Score:
         max_abs=float(losses.max_abs(model, people)[0]),
         nll=math.nan if "nll" in undefined else float(sum(errors)),
         cells=cells,
+        ceiling=_ceiling(studies, people),
         simulated=simulated,
         undefined=undefined,
     )
@@ -75,3 +77,12 @@ def _correlation(first: Matrix, second: Matrix) -> float:
     first, second = first - first.mean(), second - second.mean()
     r = (first * second).sum() / math.sqrt((first**2).sum() * (second**2).sum())
     return min(1.0, max(-1.0, float(r)))
+
+
+def _ceiling(studies: Sequence[Study], people: Matrix) -> float:
+    """The correlation to expect of the true values themselves: the root of the reliability."""
+    noises = [study.answers.noise if study.answers else None for study in studies]
+    spread = float(((people - people.mean()) ** 2).sum())
+    if None in noises or not spread:
+        return math.nan
+    return math.sqrt(max(0.0, 1 - sum(filter(None, noises)) / spread))

@@ -3,7 +3,7 @@
 import inspect
 from abc import ABCMeta
 from collections.abc import Callable
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -11,25 +11,34 @@ import numpy as np
 T = TypeVar("T")
 
 
+@lru_cache(64)
+def _arguments_of(cls: Any) -> dict[str, inspect.Parameter]:
+    return dict([*inspect.signature(cls.__init__).parameters.items()][1:])
+
+
 class _Sealing(ABCMeta):
     def __call__(cls, *arguments: Any, **options: Any) -> Any:
         built: Any = object.__new__(cls)  # type: ignore[arg-type]
         built._prepared = {}
-        built.__init__(*arguments, **options)
+        takes = _arguments_of(cls)
+        passes_on = any(one.kind is one.VAR_KEYWORD for one in takes.values())
+        left = () if passes_on else {*built._for_any_subclass} & options.keys() - takes.keys()
+        built._left_options = {name: options[name] for name in left}
+        built.__init__(*arguments, **{name: options[name] for name in options if name not in left})
         # Kept so that any subclass can be built again on another study, whatever it takes.
-        names = list(inspect.signature(built.__init__).parameters) if len(arguments) > 1 else []
-        given = dict(zip(names[1:], arguments[1:], strict=False)) | options
+        given = dict(zip([*takes][1:], arguments[1:], strict=False)) | options
         built._options = {name: value for name, value in given.items() if name != "study"}
         return built
 
     @property
     def __signature__(cls) -> inspect.Signature:
         """What `?` shows in a notebook."""
-        own = inspect.signature(cls.__init__)  # type: ignore[misc]
-        return own.replace(parameters=list(own.parameters.values())[1:])
+        return inspect.Signature(list(_arguments_of(cls).values()))
 
 
 class Sealed(metaclass=_Sealing):
+    _for_any_subclass: tuple[str, ...] = ()  # options that it takes even if its __init__ does not
+    _left_options: dict[str, Any]  # those of them that were given so
     _options: dict[str, Any]
     _prepared: dict[str, Any]
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from contextmodel.studies.design import Matrix
+from contextmodel.studies.design import Matrix, row_sums
 
 TINY = 1e-290
 
@@ -28,3 +28,8 @@ def log_evidence(log_similarity: Matrix, counts: Matrix) -> Matrix:
         greatest = np.nan_to_num(own.max(axis=-1, keepdims=True), neginf=0)
         sums.append(greatest + np.log(np.exp(own - greatest) @ times[times > 0, None]))
     return np.concatenate(sums, axis=-1)
+
+
+def choice(log_similarity: Matrix, counts: Matrix, bias: Matrix, gamma: Matrix) -> Matrix:
+    strength = relative(np.log(bias) + gamma * log_evidence(log_similarity, counts))
+    return strength / row_sums(strength)

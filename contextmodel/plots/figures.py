@@ -1,5 +1,6 @@
 """`plot`: the figure for a model or for any result."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -7,14 +8,18 @@ import pandas as pd
 from contextmodel.analysis.bootstrap import Bootstrap
 from contextmodel.analysis.comparison import Comparison
 from contextmodel.analysis.fitting import Fit
+from contextmodel.analysis.individuals import ByParticipant
 from contextmodel.analysis.landscape import Landscape
+from contextmodel.analysis.model_recovery import ModelRecovery
+from contextmodel.analysis.problem import Problem
 from contextmodel.analysis.simulation import Recovery
 from contextmodel.analysis.tipping import COLUMNS
 from contextmodel.analysis.validation import Validation
 from contextmodel.models.model import Model
 from contextmodel.models.predicting import all_memberships
-from contextmodel.plots import prediction, robustness
+from contextmodel.plots import people, prediction, robustness
 from contextmodel.plots.heatmap import VIEWS, heatmap
+from contextmodel.plots.panels import side_by_side
 from contextmodel.plots.scatter import scatter
 from contextmodel.plots.space import has_space, space, surface_model
 from contextmodel.plots.style import Figure
@@ -24,30 +29,43 @@ from contextmodel.studies.wording import listing
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
+_MOST_PANELS = 24
 
-def plot(result: object, kind: str | None = None) -> "go.Figure":
-    """A plotly figure.
 
-    result: a model, a fit, tipping points or the result of any other analysis.
-    kind: for a model or a fit, "scatter" (the default where there are responses), "heatmap",
+def plot(result: object, kind: str | None = None, *, labels: bool = False) -> "go.Figure":
+    """A plotly figure. Each condition gets a panel.
+
+    result: a model, a fit, a dict of models by condition, or the result of any other analysis.
+    kind: for the first three, "scatter" (the default where there are responses), "heatmap",
         "participants", "difference" or "space".
+    labels: whether the scatter names its items.
     """
     import plotly.graph_objects as go  # the app draws without it
 
-    drawn = figure_of(result, kind=kind)
+    drawn = figure_of(result, kind=kind, labels=labels)
     config = {"template": "none", "modebar": {"remove": ["sendChartToCloud", "select", "lasso"]}}
     return go.Figure(drawn["data"], drawn["layout"] | config)
 
 
-def figure_of(result: object, present: Model | None = None, kind: str | None = None) -> Figure:
+def figure_of(
+    result: object, present: Model | None = None, kind: str | None = None, labels: bool = False
+) -> Figure:
     """Each result's figure, for the library, the app and the report. It marks `present` values."""
     match result:
-        case Model():
-            return _of_model(result, kind)
-        case Fit() if isinstance(result.model, Model):
-            return _of_model(result.model, kind)
+        case Model() | Fit() | Problem() | Mapping():
+            models = [*Problem.of(result).models.items()]
+            if len(models) > _MOST_PANELS:
+                raise InputError(
+                    f"There are {len(models)} conditions, too many for one figure. "
+                    "Plot one, with study.condition(...)."
+                )
+            return side_by_side(
+                {name: _of_model(one, kind, labels, len(models) == 1) for name, one in models}
+            )
         case pd.DataFrame() if list(result.columns[: len(COLUMNS)]) == COLUMNS:
             return robustness.tipping(result, present)
+        case pd.DataFrame() if result.index.name == "participant" and "r" in result:
+            return people.fitted_values(result)
         case Landscape():
             return robustness.landscape(result, present)
         case Bootstrap():
@@ -56,12 +74,16 @@ def figure_of(result: object, present: Model | None = None, kind: str | None = N
             return prediction.errors(result)
         case Comparison():
             return prediction.item_by_item(result)
+        case ByParticipant():
+            return people.leads(result)
         case Recovery():
             return prediction.recovery(result)
-    raise TypeError("plot takes one model, or the result of an analysis of one study.")
+        case ModelRecovery():
+            return prediction.model_recovery(result)
+    raise TypeError("plot takes a model, or the result of an analysis.")
 
 
-def _of_model(model: Model, kind: str | None) -> Figure:
+def _of_model(model: Model, kind: str | None, labels: bool, alone: bool) -> Figure:
     study = model.study
     kind = kind or ("scatter" if study.answers else "heatmap")
     kinds = ["scatter", "heatmap", *VIEWS[1:], *(["space"] if has_space(study) else [])]
@@ -70,7 +92,7 @@ def _of_model(model: Model, kind: str | None) -> Figure:
     if kind == "space":
         return space(study, surface_model(model))
     if kind == "scatter":
-        drawn = scatter(study, all_memberships(model))
-        drawn["layout"] |= {"width": 480, "height": 470}
+        drawn = scatter(study, all_memberships(model), labels=labels)
+        drawn["layout"] |= {"width": 480, "height": 470} if alone else {}
         return drawn
     return heatmap(study, all_memberships(model), "model" if kind == "heatmap" else kind)

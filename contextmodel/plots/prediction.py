@@ -1,4 +1,4 @@
-"""Figures of how well models predict: held-out errors, item by item, and parameter recovery."""
+"""Figures of how well models predict: held-out errors, item by item, and recovery."""
 
 import math
 from typing import Any
@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from contextmodel.analysis.comparison import Comparison
+from contextmodel.analysis.model_recovery import ModelRecovery
 from contextmodel.analysis.simulation import Recovery
 from contextmodel.analysis.validation import Validation
 from contextmodel.plots import style
+from contextmodel.plots.panels import side_by_side
 from contextmodel.plots.style import Figure, numbers, plain
+from contextmodel.studies.study import Study
 
-_MOST_CELLS = 400
+_MOST_CELLS, _MOST_CONDITIONS = 400, 12
 
 
 def errors(result: Validation) -> Figure:
@@ -42,7 +45,15 @@ def errors(result: Validation) -> Figure:
 
 def item_by_item(result: Comparison) -> Figure:
     """People's responses beside each model's held-out predictions."""
-    study, observed = result.study, result.study.observed
+    models = [*result.problem.models.items()][:_MOST_CONDITIONS]
+    figures = {
+        name: _item_by_item(result, number, one.study) for number, (name, one) in enumerate(models)
+    }
+    return side_by_side(figures, height=220, across=1)
+
+
+def _item_by_item(result: Comparison, condition: int, study: Study) -> Figure:
+    observed = study.observed
     cells, title = np.argwhere(observed.scored), ""
     if len(cells) > _MOST_CELLS:
         rows = np.flatnonzero(observed.scored.any(axis=1))
@@ -66,11 +77,19 @@ def item_by_item(result: Comparison) -> Figure:
             "line": {"width": 2.5},
         },
     )
+    if (errors := study.answered[0].errors) is not None:
+        people["name"] += " ± standard error"
+        people["error_y"] = {
+            "array": numbers(errors[where]),
+            "color": style.INK,
+            "thickness": 1,
+            "width": 0,
+        }
     offsets = np.linspace(-0.17, 0.17, len(result.validations))
     models = [
         style.points(
             places + offsets[number],
-            validation.predicted[0][where],
+            validation.predicted[condition][where],
             hover,
             name=plain(name),
             marker={
@@ -113,3 +132,30 @@ def recovery(result: Recovery) -> Figure:
         )
     grid = {"rows": down, "columns": across, "pattern": "independent", "ygap": 0.3}
     return style.marked(style.figure(traces, grid=grid, height=40 + 260 * down, **axes), True)
+
+
+def model_recovery(result: ModelRecovery) -> Figure:
+    """The share of each true model's runs that got each verdict."""
+    table = result.table
+    shares = table.div(table.sum(axis=1), axis=0).to_numpy()
+    cells = {
+        "type": "heatmap",
+        "z": numbers(shares),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": style.SEQUENTIAL,
+        "showscale": False,
+        "xgap": 3,
+        "ygap": 3,
+        "texttemplate": "%{z:.0%}",
+        "hoverinfo": "skip",
+    }
+    truths = list(table.index)
+    drawn = style.figure(
+        [cells],
+        left=style.room_for(truths) + 24,
+        height=110 + 60 * len(truths),
+        xaxis=style.named_axis(list(table.columns), title="Verdict"),
+        yaxis=style.named_axis(truths, title="Simulated from", range=[len(truths) - 0.5, -0.5]),
+    )
+    return style.marked(drawn, True)

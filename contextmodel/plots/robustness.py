@@ -1,7 +1,5 @@
 """Figures of how far to trust a setting: tipping points, the landscape and intervals."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
@@ -9,63 +7,39 @@ from contextmodel.analysis.bootstrap import Bootstrap
 from contextmodel.analysis.landscape import Landscape
 from contextmodel.analysis.tipping import in_words
 from contextmodel.models.model import Model
-from contextmodel.plots import style
+from contextmodel.plots import panels, style
 from contextmodel.plots.style import Figure, numbers, plain
-
-
-def _by_parameter(
-    traces: list[Figure], names: list[str], title: str, limits: list[float]
-) -> Figure:
-    rows = style.named_axis(names, range=[len(names) - 0.5, -0.5], showgrid=True)
-    return style.figure(
-        traces,
-        left=style.room_for(names),
-        height=min(700, 70 + 28 * len(names)),
-        xaxis=style.axis(title, range=limits, showgrid=False),
-        yaxis=rows,
-    )
-
-
-def _reach(model: Model | None, values: Mapping[str, float]) -> tuple[dict[str, float], str]:
-    """What each parameter is divided by to share one axis from 0 to 1, and the axis's title."""
-    reach = {
-        name: max(
-            1.0,
-            abs(value)
-            if model is None
-            else model.declaration[
-                name.rpartition(": ")[2] if name not in model.declaration.names else name
-            ].span_with(value)[1],
-        )
-        for name, value in values.items()
-    }
-    scaled = [f"{plain(name)} ÷ {size:.3g}" for name, size in reach.items() if size != 1]
-    return reach, "Value" + (f" ({', '.join(scaled)})" if scaled else "")
 
 
 def tipping(table: pd.DataFrame, model: Model | None = None) -> Figure:
     """A tick for each tipping point; with the model, also a dot at each present value."""
-    present = (
-        {p.name: model.values[p.name] for p in model.declaration if not p.inert} if model else {}
+    live = [p for p in model.declaration if not p.inert] if model else []
+    present = {p.name: float(model.values[p.name]) for p in live if model}
+    ranges = {
+        str(name): (one.min(), one.max())
+        for name, one in table.groupby("parameter", sort=False)["value"]
+    }
+    spans = {p.name: p.span_with(present[p.name]) for p in live}
+    groups, traces = (
+        panels.by_range(spans | {n: r for n, r in ranges.items() if n not in spans}),
+        [],
     )
-    reach, title = _reach(
-        model, present or table.groupby("parameter", sort=False)["value"].max().to_dict()
-    )
-    names = list(reach)
-    ticks = style.points(
-        table["value"] / table["parameter"].map(reach).astype(float),
-        [names.index(name) for name in table["parameter"]],
-        [plain(in_words(row), 200) for row in table.itertuples()],
-        marker={"symbol": "line-ns-open", "size": 14, "color": style.SECOND, "line": {"width": 2}},
-    )
-    here = style.points(
-        [value / reach[name] for name, value in present.items()],
-        range(len(present)),
-        [f"now {value:.3g}" for value in present.values()],
-        marker={"size": 9, "color": style.ACCENT},
-    )
-    lowest = min([0.0, *ticks["x"], *here["x"]])
-    return _by_parameter([here, ticks], names, title, style.padded(lowest, 1, 0.02))
+    tick = {"symbol": "line-ns-open", "size": 14, "color": style.SECOND, "line": {"width": 2}}
+    for group in groups:
+        own, here = (
+            table[table["parameter"].isin(group.names)],
+            [n for n in group.names if n in present],
+        )
+        dots = style.points(
+            [present[name] for name in here],
+            list(map(group.names.index, here)),
+            [f"now {present[name]:.3g}" for name in here],
+            marker={"size": 9, "color": style.ACCENT},
+        )
+        hover = [plain(in_words(row), 200) for row in own.itertuples()]
+        rows = list(map(group.names.index, own["parameter"]))
+        traces.append([dots, style.points(own["value"], rows, hover, marker=tick)])
+    return panels.in_rows(groups, traces)
 
 
 def landscape(result: Landscape, model: Model | None = None) -> Figure:
@@ -99,19 +73,17 @@ def landscape(result: Landscape, model: Model | None = None) -> Figure:
 
 
 def intervals(result: Bootstrap) -> Figure:
-    table, model = result.table, result.fit.problem.first
-    reach, title = _reach(model, table[["value", "high"]].max(axis=1).to_dict())
-    value, low, high = (
-        table[column].to_numpy() / [*reach.values()] for column in ("value", "low", "high")
+    table = result.table
+    groups, traces = (
+        panels.by_range({str(n): (row["low"], row["high"]) for n, row in table.iterrows()}),
+        [],
     )
-    rows = np.arange(len(table))
-    gaps = np.full(len(table), np.nan)
-    bars = style.line(
-        np.column_stack([low, high, gaps]).ravel(), np.repeat(rows, 3), style.ACCENT, 3
-    )
-    hover = [f"{row.value:.3g} ({row.low:.3g} to {row.high:.3g})" for row in table.itertuples()]
-    dots = style.points(value, rows, hover, marker={"size": 10, "color": style.ACCENT})
-    limits = style.padded(min(0.0, low.min()), 1, 0.02)
-    drawn = _by_parameter([bars, dots], list(table.index), title, limits)
+    for group in groups:
+        own, rows = table.loc[group.names], np.arange(len(group.names))
+        ends = own[["low", "high"]].assign(gap=np.nan).to_numpy().ravel()
+        hover = [f"{row.value:.3g} ({row.low:.3g} to {row.high:.3g})" for row in own.itertuples()]
+        dots = style.points(own["value"], rows, hover, marker={"size": 10, "color": style.ACCENT})
+        traces.append([style.line(ends, np.repeat(rows, 3), style.ACCENT, 3), dots])
+    drawn = panels.in_rows(groups, traces)
     drawn["layout"]["height"] += 16
     return style.marked(drawn, result.fit.problem.simulated)

@@ -4,15 +4,18 @@ import numpy as np
 
 from contextmodel.plots import style
 from contextmodel.plots.heatmap import Cell, cell_name
-from contextmodel.plots.style import Figure, numbers
-from contextmodel.studies.design import Matrix
+from contextmodel.plots.style import Figure, numbers, plain
+from contextmodel.studies.design import Matrix, was_trained
 from contextmodel.studies.study import Study
 
 # Past this many cells the crowd is drawn as a density, and only the worst misses as points.
 MOST_POINTS, _WORST, _BINS = 500, 60, 50
+_LABEL = 0.04  # about how much of an axis a short label takes
 
 
-def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
+def scatter(
+    study: Study, grid: Matrix, selected: Cell | None = None, labels: bool = False
+) -> Figure:
     observed, (low, high) = study.observed, study.units
     model, people = observed.expected(grid), observed.values
     errors = study.answers.standard_errors if study.answers else None
@@ -25,11 +28,17 @@ def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
         rows, columns, errors = rows[worst], columns[worst], None
 
     single = columns < len(study.categories)
-    kinds = [
-        ("one category", "circle", style.ACCENT, single),
-        ("conjunction", "diamond", style.SECOND, ~single),
-    ]
+    trained = was_trained(study.design, study.test_items)[rows]
+    kinds = [("one category", "circle", style.ACCENT, single)]
+    if (single & trained).any() and (single & ~trained).any():
+        kinds = [
+            ("trained item", "circle", style.ACCENT, single & trained),
+            ("new item", "circle-open", style.ACCENT, single & ~trained),
+        ]
+    kinds += [("conjunction", "diamond", style.SECOND, ~single)] * (not single.all())
 
+    spots = np.column_stack([model[rows, columns], people[rows, columns]]) / (high - low)
+    sides = _clear_sides(spots) if labels else np.array([])
     for name, symbol, colour, chosen in kinds:
         if not chosen.any():
             continue
@@ -43,6 +52,15 @@ def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
             customdata=listed,
             marker={"symbol": symbol, "color": colour, "size": 8 if len(rows) < _WORST else 6},
         )
+        if symbol == "circle-open":
+            trace["marker"]["line"] = {"width": 1.8}
+        if labels:
+            alone = len(set(columns)) == 1
+            names = [
+                plain(study.items[row]) if alone else cell_name(study, row, column)
+                for row, column in listed
+            ]
+            trace |= {"mode": "markers+text", "text": names, "textposition": sides[chosen].tolist()}
         if errors is not None:
             bars = {"color": colour, "thickness": 1, "width": 0}
             trace["error_y"] = {"array": numbers(errors[cells]), **bars}
@@ -54,11 +72,29 @@ def scatter(study: Study, grid: Matrix, selected: Cell | None = None) -> Figure:
     whose = "Simulated participants’" if study.simulated else "Participants’"
     return style.figure(
         traces,
-        showlegend=not single.all(),
-        top=8 if single.all() else 26,
+        showlegend=len(kinds) > 1,
+        top=26 if len(kinds) > 1 else 8,
         xaxis=style.axis(f"Model’s {what}", range=limits),
         yaxis=style.axis(f"{whose} {what}", range=limits),
     )
+
+
+def _clear_sides(points: Matrix) -> Matrix:
+    """For each point in turn, the side on which its label is furthest from all else."""
+    sides = {
+        "middle right": (1, 0),
+        "middle left": (-1, 0),
+        "top center": (0, 1),
+        "bottom center": (0, -1),
+    }
+    taken, chosen = list(np.nan_to_num(points)), []
+    for number, point in enumerate(np.nan_to_num(points)):
+        spots = point + _LABEL * np.array(list(sides.values()))
+        others = np.delete(taken, number, axis=0)
+        room = np.abs(spots[:, None] - others).max(axis=2).min(axis=1, initial=_LABEL)
+        chosen.append(list(sides)[room.argmax()])
+        taken.append(spots[room.argmax()])
+    return np.array(chosen)
 
 
 def _density(x: Matrix, y: Matrix, low: float, high: float) -> Figure:

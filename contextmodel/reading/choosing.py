@@ -1,11 +1,14 @@
 """Which of the sheets given hold responses. The others are left out, or asked about."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from contextmodel.reading import headers
+import numpy as np
+
+from contextmodel.reading import conditions, headers
 from contextmodel.reading.account import Reading
 from contextmodel.reading.answers import Answers
 from contextmodel.reading.layouts import TRIALS, Layout, find_layout
@@ -34,6 +37,9 @@ class Chosen:
     whole: Table
     answers: Answers
     alone: bool  # no other table was laid out as responses
+    condition: str
+    names: Names  # of that condition's items and categories
+    skipped: Mapping[str, int]  # of the whole sheet, by any of its conditions
 
     @property
     def table(self) -> Table:
@@ -122,7 +128,7 @@ def _answered(
     """The tables that have responses in the rows asked for."""
     where, tables = reading.options.where, [table for table, _, _ in laid_out.values()]
     filters = [name for name in where if any(table.find(name) for table in tables)]
-    chosen = []
+    selected = {}
     for sheet, (whole, layout, roles) in laid_out.items():
         if lacking := [name for name in filters if not whole.find(name)]:
             reading.leave_out(sheet, f"it has no column {listing(lacking)} to choose rows by")
@@ -133,23 +139,58 @@ def _answered(
             _check_trials(table, roles)
         else:
             table.check_used(roles)
-        answers = layout.read(without_stray_rows(table, roles, names), roles, names)
-        unwanted = answers.item.map(names.is_unwanted, bool)
-        answers = answers.only(~unwanted, "left out {} of items that you said to")
-        if len(answers.row):
-            chosen.append(Chosen(sheet, layout, roles, whole, answers, len(laid_out) == 1))
-        else:
+        selected[sheet] = table, roles
+    study, chosen = names.study, []
+    named = study.conditions or conditions.named_in(list(selected.values()))
+    spellers = {name: names.of(part) for name, part in study.by_condition.items()}
+    for sheet, (table, roles) in selected.items():
+        whole, layout, _ = laid_out[sheet]
+        parts = conditions.split(table, roles, named)
+        found = {
+            name: _read(part, layout, roles, spellers.get(name, names))
+            for name, part in parts.items()
+        }
+        if named and "" in found:
+            found[""].refuse(
+                np.ones(len(found[""].row), bool), "the condition is empty. Fill it in."
+            )
+        skipped = sum((Counter(one.table.skipped) for one in found.values()), Counter[str]())
+        skipped.update(table.skipped if named and len(table) else {})
+        alone = len(laid_out) == 1
+        answered = [
+            Chosen(
+                sheet,
+                layout,
+                dict(roles),
+                whole,
+                one,
+                alone,
+                name,
+                spellers.get(name, names),
+                skipped,
+            )
+            for name, one in found.items()
+            if len(one.row)
+        ]
+        chosen += answered
+        if not answered:
             reading.leave_out(sheet, _NO_RESPONSES + " in the rows chosen" * bool(filters))
     if not chosen:
         table = max(tables, key=len)
-        found = [
+        values = [
             f" Its {header} is {listing(filter(None, table.text(header).used()), 'or')}."
             for name in where
             if (header := table.find(name))
         ]
-        mend = "Choose other rows to keep." if found else "Fill some in."
-        raise StudyError(f"{table.name} holds no responses.{''.join(found)} {mend}")
+        mend = "Choose other rows to keep." if values else "Fill some in."
+        raise StudyError(f"{table.name} holds no responses.{''.join(values)} {mend}")
     return chosen
+
+
+def _read(table: Table, layout: Layout, roles: Roles, names: Names) -> Answers:
+    answers = layout.read(without_stray_rows(table, roles, names), roles, names)
+    unwanted = answers.item.map(names.is_unwanted, bool)
+    return answers.only(~unwanted, "left out {} of items that you said to")
 
 
 def _check_trials(table: Table, roles: Roles) -> None:

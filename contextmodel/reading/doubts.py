@@ -22,7 +22,9 @@ def which_rows(table: Table, header: str) -> Question:
     return Question(
         f"{table.name}: {header} has several values ({listing(values)}), "
         "which may not belong together.",
-        {**keeps, "Pool them": {"pool": [header]}},
+        keeps
+        | {"Pool them": {"pool": [header]}}
+        | {"They are conditions": {"columns": {"condition": header}}},
     )
 
 
@@ -105,6 +107,8 @@ def _doubt(tables: Sequence[Table], name: str, others: int, category: str) -> st
         return f"the column {name} would be taken for a dimension, but may only be a label"
     if headers.is_how_often(name) and tables[0].is_numeric(name):
         return f"{name} would be taken for a dimension, but may say how often each was shown"
+    if headers.is_result(name):
+        return f"{name} would be taken for a dimension, but may not describe the items"
     if headers.is_answer(name) and _mirrors(tables[0], name, category):
         return f"{name} would be taken for a dimension, but may only repeat the category"
     if others and not tables[-1].find(name):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from contextmodel.reading import study as reader
 from contextmodel.reading.sources import File, Source
-from contextmodel.reading.study import with_table
+from contextmodel.reading.study import SETTLED, with_table
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import Categories
@@ -33,7 +33,9 @@ class Draft:
 
     @classmethod
     def of(cls, study: Study) -> "Draft":
-        training = study.training.assign(**{study.design.frequency_header: study.design.frequency})
+        training, header = study.training, study.design.frequency_header
+        if header not in training:
+            training.insert(list(training).index("category") + 1, header, 1.0)
         tables = {"training": training.astype(object), "test": study.test.astype(object)}
         return cls(
             study,
@@ -75,7 +77,7 @@ class Draft:
     def replace_table(self, table: str, text: str) -> None:
         """A pasted table of these dimensions, read as a file is, in place of the old one."""
         given: dict[str, Source] = {**self.tables, table: File("the pasted table", text.encode())}
-        study = reader.Study(given["training"], given["test"], dimensions=self.kinds, missing=())
+        study = reader.Study(given["training"], given["test"], dimensions=self.kinds, **SETTLED)
         self.tables[table], self.replaced = Draft.of(study).tables[table], True
 
     def add_rows(self, table: str, number: int = 1, blank: bool = False) -> None:
@@ -130,7 +132,7 @@ class Draft:
 
     def set_responses(self, kind: str) -> None:
         """Whether people give "choices" or "ratings"."""
-        if self.study.answers and self.study.rated != (kind == "ratings"):
+        if self.study.answered and self.study.rated != (kind == "ratings"):
             raise StudyError(f"The study's responses are not {kind}. Remove them first.")
         self.scale = (self.scale or (1, 7)) if kind == "ratings" else None
 
@@ -151,11 +153,12 @@ class Draft:
             scale=self.scale,
             conjunctions=[label for label in old.conjunctions if categories.find(label)],
             dimensions=self.kinds,
-            missing=(),
+            **SETTLED,
             **asdict(self.about),
         )
         same = (study.items, study.columns, study.scale) == (old.items, old.columns, old.scale)
-        answered = self._with_old_responses(study) if old.answers and not same else None
+        same = same and not (old.conditions or study.conditions)
+        answered = self._with_old_responses(study) if old.answered and not same else None
         edited = answered or study.changed(answers=old.answers)
         # The account is of the files that were read, which an edit does not undo.
         notes = dict.fromkeys([*(old.account.notes if old.account else ()), *edited.notes])
@@ -165,10 +168,22 @@ class Draft:
         """Responses follow an item that is renamed, and go with one that is taken out."""
         old, responses = self.study, self.study.responses
         assert responses is not None
-        now = {name: name for name in study.items}
+        kept = responses
         if self.renamed is not None:
-            now[old.items[self.renamed]] = study.items[self.renamed]
-        kept = responses.assign(item=responses["item"].map(now)).dropna(subset="item")
+            was, now = old.test.iloc[self.renamed], self.tables["test"].iloc[self.renamed]
+            here = kept["condition"] == was["condition"] if "condition" in was else True
+            new_name = cells.name(cells.text(now["item"]))
+            kept = kept.assign(
+                item=kept["item"].mask((kept["item"] == was["item"]) & here, new_name)
+            )
+        if study.conditions and "condition" not in kept:
+            raise StudyError("The responses are of no condition. Remove them first.")
+        if study.conditions:
+            pairs = {(name, item) for name, one in study.by_condition.items() for item in one.items}
+            kept = kept[
+                [pair in pairs for pair in zip(kept["condition"], kept["item"], strict=True)]
+            ]
+        kept = kept[kept["item"].isin(study.items)]
         lost = [
             name for name in kept["category"].unique() if not study.design.categories.find(name)
         ]

@@ -26,7 +26,7 @@ def arguments_of(flags: Mapping[str, Any]) -> dict[str, Any]:
     given["dimensions"] = {name: kind or None for name, kind in flags["dimension"]}
     for key, category in flags["category"]:
         keys = given.setdefault("categories", {})
-        if found := re.fullmatch(r"(.+)=(.*):(.+)", key):
+        if found := re.fullmatch(r"(.+)=(.*):(.*)", key):
             keys, key = keys.setdefault(found[1], {}).setdefault(found[2], {}), found[3]
         keys[key] = category
     given = {name: value for name, value in given.items() if value}
@@ -57,7 +57,11 @@ def _flags(arguments: Arguments) -> Iterator[str]:
 def _pairs(table: Mapping[str, Any]) -> Iterator[str]:
     for key, value in table.items():
         if isinstance(value, Mapping):  # keys that differ by a column
-            yield from (f"{key}={at}:{pair}" for at, keys in value.items() for pair in _pairs(keys))
+            yield from (
+                f"{key}={at}:{pair}"
+                for at, keys in value.items()
+                for pair in _pairs(keys or {"": ""})
+            )
         else:
             given = value if isinstance(value, list) else [value]
             yield from (f"{key}={'' if one is None else one}" for one in given)

@@ -23,6 +23,7 @@ _ROLES = {
     "correct": ("category", r"(correct|corr|true) ?(category|cat|response|resp|answer|ans|key)"),
     "frequency": ("frequency", "exemplar frequency"),
     "trained": (),
+    "condition": ("condition",),
     "simulated": ("simulated",),
     # These take a role only if their cells bear it out.
     "item?": (_ITEM, "id|name"),
@@ -35,7 +36,8 @@ _MARK = (
     r"phase|task|session|feedback|condition|group|counter ?bal|treatment|cohort|practi[cs]e"
     r"|bedingung|gruppe|sitzung|(trial|block) ?(type|kind)|key ?map"
     r"|exclu|inclu|valid|outlier|reject|attention|\b(pass|fail)(ed)?\b|finished|consent"
-    r"|timepoint|occasion|\b(catch|filler|drop|keep|flag|flagged|usable|status|complete)\b"
+    r"|withdr|drop ?out|criterion|timepoint|occasion"
+    r"|\b(catch|filler|drop|keep|flag|flagged|usable|status|complete)\b"
     r"|\b(sess|ses|fb|cond|grp|stage|day|wave|visit|cb|mapping|procedure|running)\b"
     r"|^(is )?(part|set|list|version|experiment|exp|study|arm|test|train|training)( \d+)?$"
 )
@@ -55,8 +57,9 @@ _TALLY = (
 _SUMMARY = (
     r"(grand |class |group |overall )?(totals?|sum|means?|average|avg|median)|overall"
     r"|(st|std|standard) ?(dev|deviation|err|error)|std|stdev|variance|mittelwert"
+    r"|mode|modal( \w+)?|most (common|frequent)( \w+)?|majority|consensus|range|minimum|maximum"
 )
-_SUMMARY_OR_NAME = r"sd|se|sem|min|max|minimum|maximum|mode|range|count|n|m|var"
+_SUMMARY_OR_NAME = r"sd|se|sem|min|max|count|n|m|var"
 _TRY_OUT = r"examples?|demo|debug|pilot|preview|(answer )?key|solutions?"
 _STATISTIC = rf"\b({_SUMMARY}|{_TRY_OUT}|averages|sds?|sem?|summary|all|old|backup|pre|post)\b"
 
@@ -128,6 +131,17 @@ def is_try_out(cell: str) -> bool:
 def is_stage(cell: str) -> bool:
     """Whether a cell names a part of an experiment, such as "training" or "test_1"."""
     return len(cell) < 30 and bool(re.match(_STAGE, words(cell))) and not re.search(r"[./]", cell)
+
+
+def is_flag(cell: str) -> bool:
+    """Whether a remark says that its row is not to count."""
+    return bool(re.search(r"exclud|withdr|invalid|do ?n.?t use|discard", cell[:200], re.I))
+
+
+def is_result(header: str) -> bool:
+    """Whether it says how an item fared, or when it came, and not what it is like."""
+    result = r"(mean |p |pct |prop )?(acc|accuracy|correct|errors?|error rate|rt|typicality|rating)"
+    return bool(re.fullmatch(rf"{result}|difficulty|order|trial( \w+)?|sequence", words(header)))
 
 
 def is_training(cell: str) -> bool:

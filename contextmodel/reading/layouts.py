@@ -22,8 +22,9 @@ from contextmodel.reading.roles import (
     having,
     the,
 )
-from contextmodel.reading.table import Table, Text, joined
+from contextmodel.reading.table import Rows, Table, Text, joined
 from contextmodel.studies import cells
+from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.responses import Positions
 from contextmodel.studies.wording import listing
@@ -97,14 +98,18 @@ def _pairs(table: Table, roles: Roles, names: Names) -> Answers:
     category = meanings(table, roles, names, text, row)
     value = table.numbers(having(roles, kind)[0], names.options.missing)
     if kind == "count":
-        table.refuse(
-            np.isnan(value) & category.map(bool, bool),
-            lambda _: "the count is empty. Type 0 if nobody chose it.",
-        )
+        value = _with_zeros(table, value, np.isnan(value) & category.map(bool, bool), names)
     answers = Answers(table, kind, row, _items(table, roles, names), category, value)
     return answers.only(
         ~np.isnan(value) & (category.map(bool, bool) | ~text.map(bool, bool)), _NO_RESPONSE
     )
+
+
+def _with_zeros(table: Table, counts: Matrix, empty: Rows, names: Names) -> Matrix:
+    if empty.any() and "empty" not in names.options.use:
+        doubt = "a count is empty. Type 0 if nobody chose it."
+        table.ask(empty, doubt, {"An empty count is 0": {"use": ["empty"]}})
+    return np.nan_to_num(counts)
 
 
 def _grid(table: Table, roles: Roles, names: Names) -> Answers:
@@ -124,18 +129,17 @@ def _grid(table: Table, roles: Roles, names: Names) -> Answers:
     person = the(roles, "participant")
     if not (person and any(table.text(person).used())):
         items = _items(table, roles, names)
-        table.refuse(
-            pd.Index(items.to_list()).duplicated() & items.map(bool, bool),
-            lambda row: (
-                f"{items.at(row)} has a row already. Keep one, or, if they are "
-                "different people's, name each in a participant column."
-            ),
-        )
+        if (again := pd.Index(items.to_list()).duplicated() & items.map(bool, bool)).any():
+            spare = [h for h in table.headers if h not in roles and len(table.text(h).used()) > 1]
+            table.ask(
+                again,
+                f"{items.at(int(again.argmax()))} has a row already. Keep one, or, if they are "
+                "different people's, name each in a participant column.",
+                {f"{h} says whose they are": {"columns": {"participant": h}} for h in spare[:4]},
+            )
     kind = names.options.values or kind_of(answers, grid, roles, names)
-    if kind == "count":
-        table.refuse(
-            np.isnan(grid.sum(axis=1)), lambda _: "a count is empty. Type 0 if nobody chose it."
-        )
+    if kind == "count" and not the(roles, "n"):  # a total says what the empty one is
+        _with_zeros(table, grid, np.isnan(grid.sum(axis=1)), names)
     return replace(answers, kind=kind)
 
 
@@ -207,7 +211,11 @@ def find_layout(table: Table, possible: Roles, names: Names) -> tuple[Layout, Ro
     options = names.options
     for role, wanted in options.columns.items():
         # These may be missing from some of the files.
-        if wanted and role not in (*OF_STIMULI, "correct") and not any(map(table.find, wanted)):
+        if (
+            wanted
+            and role not in (*OF_STIMULI, "correct", "condition")
+            and not any(map(table.find, wanted))
+        ):
             raise StudyError(
                 f'{table.name} has no column "{wanted[0]}". '
                 f"Name one of its columns: {listing(table.headers, 'or', 40)}."
@@ -215,7 +223,9 @@ def find_layout(table: Table, possible: Roles, names: Names) -> tuple[Layout, Ro
     roles = _with_one_kind(table, possible, names)
     for layout in LAYOUTS:
         if all(needed & set(roles.values()) for needed in layout.needs):
-            used = {"participant", "simulated", FILTER, KEYS}.union(layout.may_use, *layout.needs)
+            used = {"participant", "condition", "simulated", FILTER, KEYS}.union(
+                layout.may_use, *layout.needs
+            )
             if the(roles, "category"):
                 used.discard("response")
             return layout, {header: role for header, role in roles.items() if role in used}
@@ -241,8 +251,15 @@ def find_layout(table: Table, possible: Roles, names: Names) -> tuple[Layout, Ro
 def _ways_to_answers(table: Table, roles: Roles, names: Names) -> dict[str, Arguments]:
     spare = [header for header in table.headers if header not in roles or roles[header] == "n"]
     numbers, ways = list(filter(table.is_numeric, spare)), dict[str, Arguments]()
-    if len(people := [h for h in spare if names.are_keys(table.text(h))]) > 1:
-        ways[f"{listing(people, most=3)} are people"] = {"columns": {"participant": people}}
+    if (
+        len(
+            people := [
+                h for h in spare if names.are_keys(table.text(h)) and not headers.is_summary(h)
+            ]
+        )
+        > 1
+    ):
+        ways[f"{listing(people, most=40)} are people"] = {"columns": {"participant": people}}
     if told := the(roles, "correct"):
         ways |= {f"{h} counts the choices": {"columns": {"count": h}} for h in numbers[:3]}
         ways[f"{told} holds the choices"] = {"columns": {"response": told}}

@@ -30,6 +30,13 @@ class Names:
         self.study, self.options = study, options
         self._items = cells.Lookup(study.items)
         self._missing = {cells.key(code) for code in options.missing or ()}
+
+    def of(self, condition: Study) -> "Names":
+        return Names(condition, self.options)
+
+    def check(self) -> None:
+        """That what the user's keys and names stand for is in the study."""
+        study, options = self.study, self.options
         for renames in (options.categories, *options.keys.values()):
             for new in filter(None, renames.values()):
                 if not study.design.categories.find(new):

@@ -11,7 +11,17 @@ from contextmodel.studies.wording import listing
 
 KINDS = ("rating", "count", "proportion")
 OF_STIMULI = ("frequency", "trained")
-ROLES = ("item", "participant", "response", "category", *KINDS, "n", "correct", *OF_STIMULI)
+ROLES = (
+    "item",
+    "participant",
+    "response",
+    "category",
+    *KINDS,
+    "n",
+    "correct",
+    "condition",
+    *OF_STIMULI,
+)
 REPEATS = ("first", "last", "all")
 
 # Some of `Study`'s arguments, as a user would pass them.
@@ -38,9 +48,15 @@ def merged(arguments: Arguments, more: Arguments) -> dict[str, Any]:
         if name in ("use", "ignore", "pool", "missing") and old and new:
             new = list(dict.fromkeys([*_listed(old), *_listed(new)]))
         elif name != "dimensions" and isinstance(old, Mapping) and isinstance(new, Mapping):
-            new = {**old, **new}
+            new = _deeply_merged(old, new)
         result[name] = new
     return result
+
+
+def _deeply_merged(old: Any, new: Any) -> Any:
+    if not (isinstance(old, Mapping) and isinstance(new, Mapping)):
+        return new
+    return {**old, **{key: _deeply_merged(old.get(key), value) for key, value in new.items()}}
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from contextmodel.reading.account import POOLED
 from contextmodel.reading.choosing import Chosen
 from contextmodel.reading.names import Names
 from contextmodel.reading.options import Arguments, Question
-from contextmodel.reading.roles import having
+from contextmodel.reading.roles import having, the
 from contextmodel.reading.table import Text, joined
 from contextmodel.studies import cells
 from contextmodel.studies.wording import listing
@@ -37,6 +37,7 @@ def check_marks(chosen: Sequence[Chosen], names: Names) -> None:
             continue
         values = _values([one.table.text(h) for one, h in places])
         staged = len(values) < 30 and any(map(headers.is_stage, values))
+        named = named or any(map(headers.is_flag, values[:1000]))
         if len(values) < 2 or not (named or staged or _assigns_keys(places, values, names)):
             continue
         if not options.settles(header):
@@ -110,22 +111,34 @@ def _question(places: Places, values: list[str], is_block: bool, names: Names) -
         for value in values[-_MOST_VALUES:]
     }
     why = "which are not all of the same items" if is_block else "which may not belong together"
-    keys = ""
+    conditions: dict[str, Arguments] = {"They are conditions": {"columns": {"condition": header}}}
+    if (
+        is_block
+        or any(map(headers.is_stage, values))
+        or any(the(one.roles, "condition") for one, _ in places)
+    ):
+        conditions = {}
     if _KEYS.search(headers.words(header)) or _assigns_keys(places, values, names):
-        form = {header: {value: {"key": "category"} for value in values[:2]}}
-        keys = f" If the keys differ by it, give categories={form}."
-        answers = _swaps(places, values, names) | answers
+        unknown = not any(map(names.label, _pressed(places)))
+        by_it: dict[str, Arguments] = {
+            "The keys differ by it": {"categories": {header: {value: {} for value in values}}}
+        }
+        why = "and the keys may differ by it"
+        answers = (by_it if unknown else _swaps(places, values, names)) | answers
     return Question(
-        f"{place}: {header} has several values ({listing(listed)}), {why}.{keys}",
-        answers | {"Pool them": {"pool": [header]}},
+        f"{place}: {header} has several values ({listing(listed)}), {why}.",
+        answers | conditions | {"Pool them": {"pool": [header]}},
     )
+
+
+def _pressed(places: Places) -> list[str]:
+    return _values([one.table.text(h) for one, _ in places for h in having(one.roles, "response")])
 
 
 def _swaps(places: Places, values: list[str], names: Names) -> dict[str, Arguments]:
     """With two categories, the keys can differ in only one way."""
     categories, header = names.study.categories, places[0][1]
-    pressed = [one.table.text(h) for one, _ in places for h in having(one.roles, "response")]
-    labels = {key: names.label(key) for key in _values(pressed)}
+    labels = {key: names.label(key) for key in _pressed(places)}
     if len(categories) != 2 or len(values) != 2 or not any(labels.values()):
         return {}
     swapped = {key: categories[1 - label[0]] for key, label in labels.items() if label}

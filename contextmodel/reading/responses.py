@@ -10,6 +10,7 @@ from contextmodel.reading.account import Reading
 from contextmodel.reading.amounts import Part, checked
 from contextmodel.reading.answers import Answers
 from contextmodel.reading.choosing import Chosen, choose
+from contextmodel.reading.conditions import without_responses
 from contextmodel.reading.counterbalance import turned_back
 from contextmodel.reading.layouts import TRIALS, meanings
 from contextmodel.reading.leftovers import check_leftovers
@@ -39,9 +40,34 @@ from contextmodel.studies.wording import listing
 
 def read_responses(study: Study, sheets: Sequence[Sheet], reading: Reading) -> Study:
     """The study with these responses."""
+    study = without_responses(study)
     names = reading.names = Names(study, reading.options)
+    names.check()
     chosen = choose(sheets, names, reading)
     study = _marked_if_simulated(study, chosen)
+    groups: dict[str, list[Chosen]] = {}
+    for one in chosen:
+        groups.setdefault(one.condition, []).append(one)
+    parts, used = dict(study.by_condition), dict[Sheet, list[Chosen]]()
+    for name, group in groups.items():
+        parts[name], kept = _read_condition(parts.get(name, study), group, reading)
+        for one in kept:
+            used.setdefault(one.sheet, []).append(one)
+    for sheet, (first, *others) in used.items():
+        rows = sum(int(np.count_nonzero(np.bincount(one.answers.row))) for one in (first, *others))
+        roles = {header: role for one in (*others, first) for header, role in one.roles.items()}
+        reading.use(
+            sheet, "responses", replace(first.table, skipped=dict(first.skipped)), roles, rows
+        )
+    _check_one_kind({parts[name].kind.column for name in groups})
+    return parts.get("") or study.changed(by_condition=parts)
+
+
+def _read_condition(
+    study: Study, chosen: list[Chosen], reading: Reading
+) -> tuple[Study, list[Chosen]]:
+    """One condition with its responses, and the tables that those came from."""
+    names = chosen[0].names
     check_marks(chosen, names)
     check_sheets_are_people(chosen, reading)
     chosen = without_copies(chosen, reading)
@@ -59,16 +85,17 @@ def read_responses(study: Study, sheets: Sequence[Sheet], reading: Reading) -> S
             one.roles = {header: role for header, role in one.roles.items() if role != "n"}
         parts.append(checked(answers, part, the(one.roles, "n"), names))
     check_reruns(chosen, parts, people.names, reading)
-    if len(kinds := {part.kind for part in parts}) > 1:
-        raise StudyError(f"The files mix {listing(sorted(kinds))} data. Load one kind at a time.")
+    _check_one_kind({part.kind for part in parts})
     parts = _in_the_studys_labels(chosen, parts, people.names, names, reading)
     study = _gathered(study, parts, tuple(filter(None, people.names)))
     if study.observed.counts is not None and not study.observed.counts.any():
         raise StudyError(f"{chosen[0].sheet.name}: every count is 0. Give some responses.")
-    for one in chosen:
-        rows = np.count_nonzero(np.bincount(one.answers.row))
-        reading.use(one.sheet, "responses", one.table, one.roles, int(rows))
-    return study
+    return study, chosen
+
+
+def _check_one_kind(kinds: set[str]) -> None:
+    if len(kinds) > 1:
+        raise StudyError(f"The files mix {listing(sorted(kinds))} data. Load one kind at a time.")
 
 
 def _gathered(study: Study, parts: Sequence[Part], participants: tuple[str, ...]) -> Study:
@@ -128,7 +155,15 @@ def _labels(answers: Answers, names: Names) -> tuple[list[Label], Positions]:
     if (wrong := places < 0).any():
         words = text.at(int(wrong.argmax()))
         doubt = f'"{words[:80]}" is not one of the study\'s categories ({names.categories}).'
-        answers.table.ask(answers.rows_of(wrong), doubt, _meanings_of(words, names))
+        ways, table = _meanings_of(words, names), answers.table
+        if by := names.options.keys_by and table.find(names.options.keys_by):
+            group = table.text(by).at(answers.row[int(wrong.argmax())])
+            doubt = f'where {by} is {group}, what does "{words[:80]}" mean?'
+            ways = {
+                way: {"categories": {names.options.keys_by: {group: one["categories"]}}}
+                for way, one in ways.items()
+            }
+        table.ask(answers.rows_of(wrong), doubt, ways)
     return labels, places
 
 

@@ -1,6 +1,7 @@
 """What each column is. This is decided here alone, for the library, the command and the form."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from contextmodel.reading import headers
 from contextmodel.reading.names import Names
@@ -55,6 +56,15 @@ def _add_filters(table: Table, options: Options, roles: Roles) -> None:
             roles.setdefault(header, role)
 
 
+def _add_conditions(table: Table, options: Options, roles: Roles) -> None:
+    """Unless the user has said to pool them, or they are parts of one run, such as training."""
+    _assign(table, options, ["condition"], roles)
+    if (header := the(roles, "condition")) and "condition" not in options.columns:
+        pooled = cells.key(header) in map(cells.key, options.pool)
+        if pooled or any(map(headers.is_stage, table.text(header).used()[:50])):
+            del roles[header]
+
+
 def counts_rows(table: Table, header: str) -> bool:
     numbers = [cells.number(words) for words in table.text(header).to_list()]
     first = numbers[0] if numbers else None
@@ -70,9 +80,12 @@ def stimulus_roles(table: Table, options: Options, dimensions: Iterable[str] = (
     roles: Roles = {header: DIMENSION for name in declared if (header := table.find(name))}
     # In `columns`, the item and the category are those of the responses.
     own = Options(
-        columns={role: one for role, one in options.columns.items() if role in OF_STIMULI}
+        columns={
+            role: one for role, one in options.columns.items() if role in (*OF_STIMULI, "condition")
+        }
     )
     _assign(table, own, ["item", "category", *OF_STIMULI], roles)
+    _add_conditions(table, replace(options, columns=own.columns), roles)
     _add_filters(table, options, roles)
     names = [h for h in _spare(table, roles) if headers.is_label(h) and _all_differ(table, h)]
     unnamed = sorted(table.unnamed, key=table.is_numeric)
@@ -113,6 +126,7 @@ def response_roles(table: Table, names: Names) -> Roles:
         "response" not in options.columns or any(kind in options.columns for kind in KINDS)
     )
     _assign(table, options, ["category" if amounts else "correct"], roles)
+    _add_conditions(table, options, roles)
     _add_filters(table, options, roles)
     # A category may be called N, or Item.
     for header in table.headers:

@@ -40,8 +40,13 @@ _SCHEMA: dict[str, Any] = {
         "dimensions": {"*": str},
         "values": {"*": {"*": str}},
     },
-    "setting": {"locked": [str], "unlocked": [str], "selected": [str]},
-    "model": {"params": {"*": int | float}, "unsaved": [str], "*": str | int | float | list},
+    "setting": {"locked": [str], "unlocked": [str], "selected": [str], "condition": [str]},
+    "model": {
+        "params": {"*": int | float},
+        "conditions": {"*": {"*": int | float}},
+        "unsaved": [str],
+        "*": str | int | float | list,
+    },
 }
 
 
@@ -59,7 +64,8 @@ def read_settings(sheet: Sheet) -> dict[str, Any]:
         )
     _check(sheet.name, "", settings, _SCHEMA)
     if version == 1 and _was_saved(settings, text):
-        settings["missing"] = []  # as format 2 says of a saved study: every number is a real one
+        # As format 2 says of a saved study: every number and every participant is a real one.
+        settings |= {"missing": [], "responses": {"use": ["*"], "repeats": "all"}}
     settings.pop("format", None)
     return settings
 

@@ -1,12 +1,13 @@
 """Read the training and test tables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from contextmodel.reading import doubts, headers
+from contextmodel.reading import conditions, doubts, headers
 from contextmodel.reading.account import POOLED, Reading
 from contextmodel.reading.dimensions import read_dimension
 from contextmodel.reading.options import OF_STIMULI, Options, Question
@@ -19,7 +20,7 @@ from contextmodel.reading.roles import (
     the,
 )
 from contextmodel.reading.sources import Sheet
-from contextmodel.reading.table import Table
+from contextmodel.reading.table import Rows, Table
 from contextmodel.studies import cells
 from contextmodel.studies.design import Design, Dimension, Matrix, Stimuli
 from contextmodel.studies.errors import StudyError
@@ -39,8 +40,13 @@ class _Part:
     roles: Roles
 
 
-def read_stimuli(training: Sheet, test: Sheet | None, reading: Reading) -> tuple[Design, Stimuli]:
-    """The design and the test items. `test` is `training` for one joint table."""
+def read_stimuli(
+    training: Sheet, test: Sheet | None, reading: Reading
+) -> dict[str, tuple[Design, Stimuli]]:
+    """The design and test items of all, under "", and of each condition.
+
+    `test` is `training` for one joint table.
+    """
     options, joint = reading.options, test is training
     first = _read(training, ["category"], options, alone=test in (None, training))
     roles = stimulus_roles(first, options)
@@ -72,19 +78,66 @@ def read_stimuli(training: Sheet, test: Sheet | None, reading: Reading) -> tuple
         for part, columns in zip(parts, zip(*values, strict=True), strict=True)
     ]
     doubts.check_tested_values(tables[-1].name, dimensions, stimuli, kinds)
-    for part, found in zip(parts, stimuli, strict=True):
+    for part, read in zip(parts, stimuli, strict=True):
         pooled = {header: POOLED for header in part.table.headers if options.settles(header)}
-        reading.use(part.sheet, part.name, part.table, pooled | part.roles, len(found))
+        reading.use(part.sheet, part.name, part.table, pooled | part.roles, len(read))
     if unseen := int((_frequency(first, roles) == 0).sum()):
         reading.remarks.append(
             f"{first.name}: not learned, as the frequency is 0: {counted(unseen, 'exemplar')}."
         )
     design = _design(parts[0], dimensions, stimuli[0], joint, options)
-    return design, _distinct(tables[-1], stimuli[-1], may_recur=len(tables) == 1)
+    named = conditions.named_in([(part.table, part.roles) for part in parts])
+    first_test, may_recur = (
+        _in_condition(parts[-1], stimuli[-1], named[0] if named else ""),
+        len(parts) == 1,
+    )
+    shared = _distinct(first_test[0].table, first_test[1], may_recur)
+    found = {"": (design, shared)}
+    for name in named:
+        (part, exemplars), (tested, items) = (
+            _in_condition(parts[at], stimuli[at], name) for at in (0, -1)
+        )
+        found[name] = (
+            design
+            if part is parts[0]
+            else _design(part, dimensions, exemplars, joint, options, design),
+            shared if tested is parts[-1] else _distinct(tested.table, items, may_recur),
+        )
+    if named and the(parts[-1].roles, "condition"):
+        every = [items for _, items in list(found.values())[1:]]
+        names = tuple(name for items in every for name in items.names)
+        joined = Stimuli(names, np.vstack([items.values for items in every]))
+        found[""] = design, _kept(joined, ~pd.Index(names).duplicated())
+    return found
+
+
+def _in_condition(part: _Part, stimuli: Stimuli, name: str) -> tuple[_Part, Stimuli]:
+    """A table without the column holds for every condition."""
+    if not name or (header := the(part.roles, "condition")) is None:
+        return part, stimuli
+    table = part.table
+    table.refuse(
+        conditions.rows_of(table, header, ""), lambda _: "the condition is empty. Fill it in."
+    )
+    if not (rows := conditions.rows_of(table, header, name)).any():
+        raise StudyError(f"{table.name} has no items for the condition {name}. Give it some.")
+    own = _kept(stimuli, rows)
+    if not any(table.text(one).used() != [""] for one in having(part.roles, "item")):
+        own = Stimuli(tuple(str(row + 1) for row in range(len(own))), own.values)
+    return replace(part, table=table.keep(rows)), own
+
+
+def _kept(stimuli: Stimuli, rows: Rows) -> Stimuli:
+    return Stimuli(tuple(compress(stimuli.names, rows)), stimuli.values[rows])
 
 
 def _design(
-    part: _Part, dimensions: tuple[Dimension, ...], stimuli: Stimuli, joint: bool, options: Options
+    part: _Part,
+    dimensions: tuple[Dimension, ...],
+    stimuli: Stimuli,
+    joint: bool,
+    options: Options,
+    whole: Design | None = None,
 ) -> Design:
     first, roles = part.table, part.roles
     category, frequency = having(roles, "category")[0], _frequency(first, roles)
@@ -98,6 +151,11 @@ def _design(
         shown = first.text(stage).map(headers.is_training, bool)
     trained = named & shown & (frequency > 0)
     categories = Categories.named_in(text[trained].used())
+    if whole:  # every condition has its categories in one order, and one spelling
+        own = {
+            place for words in text[trained].used() for place in whole.categories.find(words) or ()
+        }
+        categories = Categories([whole.categories.names[place] for place in sorted(own)])
     if not 0 < len(categories.names) <= MAX_CATEGORIES:
         raise StudyError(f"{first.name}: give the items from 1 to {MAX_CATEGORIES} categories.")
     if not joint:

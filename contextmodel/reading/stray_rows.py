@@ -43,7 +43,7 @@ def _summaries(labels: list[str], are_people: bool) -> list[str]:
     found: list[str] = []
     for words in labels:
         spelled = headers.words(words)
-        if (spelled in ("sd", "se") and not initials) or headers.is_summary(
+        if (spelled in ("sd", "se", "n", "count") and not initials) or headers.is_summary(
             words, or_name=bool(found) or not are_people
         ):
             found.append(words)
@@ -58,7 +58,7 @@ def _without_try_outs(table: Table, header: str, options: Options) -> Table:
     )
     text = table.text(header)
     for words in text.used():
-        if headers.is_try_out(words) and words not in options.use:
+        if headers.is_try_out(words) and words not in options.use and "*" not in options.use:
             table.ask(
                 text.map(words.__eq__, bool),
                 f'the participant "{words}" may only be an example, or a try-out.',

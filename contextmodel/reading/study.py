@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -18,6 +18,9 @@ from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import conjunctions_in
 from contextmodel.studies.losses import LOSSES
 from contextmodel.studies.wording import listing
+
+# For tables that we made, about which there is nothing to ask.
+SETTLED: dict[str, Any] = {"missing": (), "use": "*", "columns": {"condition": "condition"}}
 
 AnyStudy = TypeVar("AnyStudy", bound=core.Study)
 
@@ -116,7 +119,8 @@ def read_study(
     reading: Reading,
     about: Mapping[str, Any],
 ) -> Study:
-    design, items = read_stimuli(training, test, reading)
+    found = read_stimuli(training, test, reading)
+    design = found[""][0]
     conjunctions = reading.arguments.get("conjunctions") or ()
     named = [design.categories.find(cells.text(label)) for label in conjunctions]
     if None in named:
@@ -124,14 +128,23 @@ def read_study(
             f'The conjunction "{conjunctions[named.index(None)]}" names an unknown category. '
             f"Join {listing(design.categories.names, 'or')} with &."
         )
-    study = object.__new__(Study).changed(
-        design=design,
-        test_items=items,
-        conjunction_labels=conjunctions_in([*design.exemplar_labels, *filter(None, named)]),
-        scale=checked_scale(reading.arguments.get("scale")),
-        answers=None,
-        about=core.About(**about),
-    )
+    studies = {
+        name: object.__new__(Study).changed(
+            design=own,
+            test_items=items,
+            conjunction_labels=conjunctions_in(
+                [
+                    *own.exemplar_labels,
+                    *filter(None, map(own.categories.find, map(cells.text, conjunctions))),
+                ]
+            ),
+            scale=checked_scale(reading.arguments.get("scale")),
+            answers=None,
+            about=core.About(**about),
+        )
+        for name, (own, items) in found.items()
+    }
+    study = studies.pop("").changed(by_condition=studies)
     if study.about.loss not in (None, *LOSSES):
         raise StudyError(f'The loss is "{study.about.loss}". Use {listing(LOSSES, "or")}.')
     return _accounted(study, responses, reading)
@@ -152,7 +165,45 @@ def answered(study: AnyStudy, sheets: Sequence[Sheet], reading: Reading) -> AnyS
 
 def with_table(study: AnyStudy, responses: pd.DataFrame) -> AnyStudy:
     """A study with responses from a table that we made, so that there is nothing to ask."""
-    return answered(study, read_sheets(responses, "responses"), Reading({"missing": ()}))
+    return answered(study, read_sheets(responses, "responses"), Reading(SETTLED))
+
+
+def as_conditions(studies: Mapping[str, core.Study]) -> Study:
+    """Several studies as the conditions of one. They must have the same dimensions."""
+    first = next(iter(studies.values()))
+    kinds = [{d.name: d.kind for d in one.design.dimensions} for one in studies.values()]
+    if any(one != kinds[0] for one in kinds) or len({one.scale for one in studies.values()}) > 1:
+        raise StudyError("These studies differ in their dimensions or scale. Save each on its own.")
+
+    def joined(part: str) -> pd.DataFrame | None:
+        tables = {name: getattr(one, part) for name, one in studies.items()}
+        given = [one.assign(condition=name) for name, one in tables.items() if one is not None]
+        return pd.concat(given, ignore_index=True) if given else None
+
+    def said(part: str) -> str:
+        return "; ".join(
+            dict.fromkeys(filter(None, (getattr(one.about, part) for one in studies.values())))
+        )
+
+    about = replace(
+        first.about,
+        title=said("title"),
+        source=said("source"),
+        responses_source=said("responses_source"),
+    )
+    responses = joined("responses")
+    if responses is not None and "simulated" in responses:
+        responses = responses.fillna({"simulated": False})
+    return Study(
+        joined("training"),
+        joined("test"),
+        responses,
+        scale=first.scale,
+        conjunctions=[name for one in studies.values() for name in one.conjunctions],
+        dimensions=kinds[0],
+        **SETTLED,
+        **asdict(about),
+    )
 
 
 def _accounted(study: AnyStudy, responses: Sequence[Sheet] | None, reading: Reading) -> AnyStudy:

@@ -60,7 +60,11 @@ def to_zip(study: Study, model: Mapping[str, Any] | None = None) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         stated = {name: value for name, value in settings.items() if value}
-        archive.writestr("study.toml", tomli_w.dumps({**stated, "missing": []}))
+        # Nothing in it is to be asked about again.
+        settled: dict[str, Any] = {"missing": [], "responses": {"use": ["*"], "repeats": "all"}}
+        if study.conditions:
+            settled["responses"] |= {"columns": {"condition": "condition"}}
+        archive.writestr("study.toml", tomli_w.dumps(stated | settled))
         for name, table in tables.items():
             if table is not None:
                 # The byte-order mark makes Excel show accents rightly.

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,13 +18,14 @@ from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.analysis.tipping import tipping_points
 from contextmodel.analysis.validation import cross_validate
 from contextmodel.models.catalogue import option_defaults
-from contextmodel.models.model import as_model
 from contextmodel.plots import style
 from contextmodel.plots.figures import figure_of
 from contextmodel.reading.write import write_whole
 from contextmodel.reporting.templates import environment
 from contextmodel.resources import PLOTLY_JS
 from contextmodel.studies.errors import InputError, StudyError
+
+_MOST_DRAWN = 12  # conditions
 
 
 def report(
@@ -32,6 +34,7 @@ def report(
     *,
     loss: str | None = None,
     free: Names | None = None,
+    shared: Names | None = None,
     seed: int | None = None,
     n_jobs: int | None = None,
     progress: Progress = True,
@@ -39,19 +42,18 @@ def report(
     """Write the data's source, the parameters, the plots, a fit and its robustness as one page.
 
     path: a name ending in .html.
-    model, loss, free, seed, n_jobs, progress: as `fit` takes them.
+    model, loss, free, shared, seed, n_jobs, progress: as `fit` takes them.
     """
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page. End the name with .html: {path.stem}.html.")
-    problem = Problem.of(model, loss, free=free, seed=seed)
+    problem = Problem.of(model, loss, free=free, shared=shared, seed=seed)
     write_whole(path, render_report(problem, n_jobs, progress).encode())
     return path
 
 
 def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> str:
-    model = as_model(problem.model)
-    study = model.study
+    model, answered = problem.first, problem.studies[0].answers
     steps: dict[str, Callable[..., Any]] = {
         "tipping": partial(tipping_points, problem),
         "fit": partial(fit, problem),
@@ -59,7 +61,7 @@ def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> s
         "bootstrap": partial(bootstrap, problem, n_jobs=n_jobs),
     }
     if axes := next(possible_axes(model), None):
-        steps["landscape"] = partial(landscape, model, *axes)
+        steps["landscape"] = partial(landscape, problem, *axes)
     results: dict[str, Any] = dict.fromkeys([*steps, "landscape"])
     missing = {}
     with reporting(progress, "Reporting") as tell:
@@ -73,20 +75,37 @@ def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> s
             except StudyError as reason:
                 missing[name] = str(reason)
 
-    figures = {name: figure_of(one, model) for name, one in results.items() if one is not None}
-    figures["heatmap"] = figure_of(model, kind="heatmap")
-    if study.answers:
-        figures["scatter"] = figure_of(model)
+    drawn = {name: one for name, one in results.items() if one is not None}
+    shown = replace(problem, models=dict([*problem.models.items()][:_MOST_DRAWN]))
+    if results["fit"]:
+        fitted = results["fit"].problem
+        drawn["fit"] = replace(fitted, models={name: fitted.models[name] for name in shown.models})
+    figures = {
+        name: figure_of(one, model if problem.has_one_setting else None)
+        for name, one in drawn.items()
+    }
+    figures["heatmap"] = figure_of(shown, kind="heatmap")
+    if answered:
+        figures["scatter"] = figure_of(shown)
     for figure in figures.values():
         figure["layout"].pop("width", None)  # the page decides
     page = environment(Path(__file__).parent).get_template("report.html")
     return page.render(
         **results,
         model=model,
-        study=study,
+        studies=[problem.whole.study] if problem.whole else problem.studies,
+        several="" not in problem.models,
         options=option_defaults(type(model)) | model.options,
-        score=model.score() if study.answers else None,
-        memberships=pd.concat([model.predict(), model.designations()], axis=1),
+        values=pd.Series(dict(zip(problem.labels, problem.vector, strict=True))).rename_axis(
+            "parameter"
+        ),
+        score=problem.score() if answered else None,
+        memberships=problem.stacked(
+            [
+                pd.concat([one.predict(), one.designations()], axis=1)
+                for one in problem.models.values()
+            ]
+        ),
         missing=missing,
         figures=figures,
         style=style,

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from contextmodel.models.conditions import by_condition
 from contextmodel.models.model import Model
 from contextmodel.models.predicting import all_memberships, expected_responses
 from contextmodel.models.scoring import MEASURES
@@ -10,6 +11,9 @@ from contextmodel.models.scoring import MEASURES
 
 def cell_table(model: Model) -> pd.DataFrame:
     """A row for each item and category: the membership and, in their units, model and people."""
+    if model.study.conditions:
+        tables = {name: cell_table(part) for name, part in by_condition(model).items()}
+        return pd.concat(tables, names=["condition"]).reset_index(0).reset_index(drop=True)
     study, grid = model.study, all_memberships(model)
     index = pd.MultiIndex.from_product([study.items, study.columns], names=["item", "category"])
     table = pd.DataFrame({"membership": grid.ravel()}, index)
@@ -40,9 +44,16 @@ def result_tables(model: Model) -> dict[str, pd.DataFrame]:
         "parameters": model.params.reset_index(),
         "about": pd.DataFrame(about.items(), columns=["name", "value"]),
     }
-    if study.answers:
+    if study.answered:
         score = model.score()
         rows = [(name, getattr(score, name), score.undefined.get(name, "")) for name in MEASURES]
+        rows.append(
+            (
+                "ceiling of r",
+                score.ceiling,
+                "" if score.ceiling >= 0 else "it needs participants or counts",
+            )
+        )
         tables["score"] = study.marked(
             pd.DataFrame(rows, columns=["measure", "value", "undefined"])
         )
@@ -52,6 +63,9 @@ def result_tables(model: Model) -> dict[str, pd.DataFrame]:
 def template(model: Model) -> pd.DataFrame:
     """An empty sheet of responses. For several people, its rows are copied and given names."""
     study = model.study
+    if study.conditions:
+        tables = {name: template(part) for name, part in by_condition(model).items()}
+        return pd.concat(tables, names=["condition"]).reset_index(0).reset_index(drop=True)
     if study.rated:
         columns = ["participant", "item", *study.columns]
         return pd.DataFrame({"item": study.items}).reindex(columns=columns)

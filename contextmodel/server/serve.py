@@ -89,6 +89,7 @@ def open_class(path: Path, model: Model | None) -> ClassFile:
     """The class in this file; or a new one, which will take this model's study or the default."""
     if not path.exists():
         taken = model or load_model(DEFAULT_STUDY)
+        taken.study.check_is_one_condition()
         experiment = Experiment(taken.study)
         if experiment.obstacle:
             raise StudyError(f"A class cannot take this study. {experiment.obstacle}")

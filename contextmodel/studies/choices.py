@@ -30,6 +30,9 @@ class Proportions(ResponseKind):
             scored[:, 1] = False
         return scored
 
+    def freedom(self, observed: Observed) -> int:
+        return int(observed.scored.any(axis=1).sum()) * (observed.values.shape[1] - 1)
+
     def constant(self, observed: Observed) -> tuple[Matrix, int]:
         return np.nanmean(observed.values, axis=0), observed.values.shape[1] - 1
 
@@ -43,7 +46,7 @@ class Counts(Proportions):
     column, noun = "count", "choice"
     summed = True
     losses = (*Proportions.losses, "nll")
-    measure = "nll"
+    least_variance, measure = 1.0, "nll"
 
     def pool(self, totals: Matrix, people: Matrix | None = None) -> Observed:
         choices = row_sums(totals)
@@ -61,6 +64,10 @@ class Counts(Proportions):
         totals = _counts(observed).sum(axis=0)
         totals = np.where(totals > 0, totals, 0.5)
         return totals / totals.sum(), len(totals) - 1
+
+    def deviance(self, predicted: Matrix, observed: Observed) -> float:
+        perfect = self.item_errors(observed.values, observed)
+        return 2 * float((self.item_errors(predicted, observed) - perfect).sum())
 
     def resample(self, observed: Observed, random: np.random.Generator) -> Observed:
         choices = _counts(observed).sum(axis=1).round().astype(int)

@@ -1,7 +1,7 @@
 """An experiment's design as arrays: what was learned, and what was tested."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -99,3 +99,10 @@ class Design:
                 values.copy() if numeric else [dimension.spell(value) or None for value in values]
             )
         return pd.DataFrame(columns)
+
+
+@lru_cache(8)
+def was_trained(design: Design, items: Stimuli) -> NDArray[np.bool_]:
+    """Which items are just like an exemplar."""
+    learned = {values.tobytes() for values in design.exemplars.values}
+    return np.array([values.tobytes() in learned for values in items.values])

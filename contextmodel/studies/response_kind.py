@@ -26,6 +26,7 @@ class ResponseKind(ABC):
     rescales: ClassVar[bool] = False  # whether it predicts just memberships that sum to 1
     summed: ClassVar[bool] = False  # over participants; otherwise they are averaged
     losses: ClassVar[tuple[str, ...]] = ("max_abs", "mean_abs", "sse")  # the most natural last
+    least_variance: ClassVar[float] = 0.0  # of a free value, in the deviance's units
     measure: ClassVar[str] = "rmse"  # the error by which predictions are ranked
 
     units: tuple[float, float] = (0.0, 1.0)
@@ -59,6 +60,14 @@ class ResponseKind(ABC):
         """Each item's part in the natural loss."""
         scored = observed.scored
         return sse(np.where(scored, predicted, 0), np.where(scored, observed.values, 0))[0]
+
+    def deviance(self, predicted: Matrix, observed: "Observed") -> float:
+        """The misfit, which is 0 for a perfect prediction."""
+        return float(self.item_errors(predicted, observed).sum())
+
+    def freedom(self, observed: "Observed") -> int:
+        """How many of the values could vary by themselves."""
+        return int(observed.scored.sum())
 
     def resample(self, observed: "Observed", random: np.random.Generator) -> "Observed":
         """The responses as they might have come out again, where there are no people to draw."""

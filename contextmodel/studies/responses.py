@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from contextmodel.studies.design import Matrix
+from contextmodel.studies.design import Matrix, row_sums
 from contextmodel.studies.response_kind import Observed, ResponseKind
 
 Positions = NDArray[np.intp]
@@ -85,3 +85,45 @@ class Responses:
             )
             for name, rows in zip(self.participants, np.split(order, ends), strict=True)
         }
+
+    @cached_property
+    def errors(self) -> Matrix | None:
+        """The standard errors over participants; or else those of counts; or None."""
+        observed = self.observed
+        if self.standard_errors is not None or observed.counts is None:
+            return self.standard_errors
+        return np.sqrt(
+            observed.values * (1 - observed.values) / np.maximum(row_sums(observed.counts), 1)
+        )
+
+    @cached_property
+    def noise(self) -> float | None:
+        """Sampling variance summed over the scored cells, but for what moves them all together.
+
+        That part, such as a person's liking for high ratings, would not lower a correlation.
+        """
+        observed, errors = self.observed, self.standard_errors
+        scored, mean = observed.scored, np.where(observed.scored, observed.values, 0)
+        if errors is None:
+            if observed.counts is None:
+                return None
+            trials = row_sums(observed.counts)
+            enough = (trials[scored.any(axis=1)] > 1).all()
+            return float((mean * (1 - mean) / np.maximum(trials - 1, 1)).sum()) if enough else None
+        if np.isnan(errors[scored]).any():
+            return None
+        who, cell, value = self._per_participant
+        counts = scored.ravel()[cell]
+        if observed.counts is None:
+            people = np.bincount(cell)[cell]
+            pull = counts * (value - mean.ravel()[cell]) / people
+        else:
+            item = cell // self.shape[1]
+            pull = (
+                value
+                * (counts - mean.sum(axis=1)[item])
+                / observed.counts.sum(axis=1)[item].clip(1e-9)
+            )
+        size = len(self.participants)
+        common = (np.bincount(who, pull) ** 2).sum() * size / (size - 1) / scored.sum()
+        return max(float((errors[scored] ** 2).sum() - common), 0.0)

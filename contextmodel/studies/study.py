@@ -1,12 +1,14 @@
 """The Study: an experiment's training items, test items and responses."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from contextmodel.studies import cells
 from contextmodel.studies.choices import Counts
 from contextmodel.studies.design import Design, Stimuli
 from contextmodel.studies.errors import InputError, StudyError
@@ -41,6 +43,8 @@ class Study:
     scale: tuple[float, float] | None
     answers: Responses | None
     about: About
+    # With conditions, these hold the responses. The study's own items are then those of them all.
+    by_condition: Mapping[str, Self] = MappingProxyType({})
     notes: tuple[str, ...] = ()  # what its reading left out
     account: Any = None  # of that reading, for as long as it has the responses that were read
 
@@ -51,15 +55,66 @@ class Study:
         study = object.__new__(type(self))
         study.__dict__.update(vars(self), **({"account": None} if "answers" in parts else {}))
         study.__dict__.update(parts)
+        if parts.keys() & {"about", "scale", "by_condition"}:
+            about, conditions = study.about, study.by_condition.items()
+            study.__dict__["by_condition"] = {
+                name: one.changed(
+                    about=replace(about, title=f"{about.title}, condition {name}"),
+                    scale=study.scale,
+                )
+                for name, one in conditions
+            }
         return study
+
+    def without_responses(self) -> Self:
+        """The same design, with nobody's answers."""
+        bare = {name: one.without_responses() for name, one in self.by_condition.items()}
+        return self.changed(answers=None, by_condition=bare)
 
     def differs_only_in_responses(self, other: "Study") -> bool:
         """Whether it was made from the `other`, with the same items and conjunctions."""
         same = self.design is other.design and self.test_items is other.test_items
-        return same and self.conjunction_labels == other.conjunction_labels
+        pairs = zip(self.by_condition.values(), other.by_condition.values(), strict=False)
+        return (
+            same
+            and (self.conjunction_labels, self.conditions)
+            == (other.conjunction_labels, other.conditions)
+            and all(mine.differs_only_in_responses(theirs) for mine, theirs in pairs)
+        )
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A Study never changes. Make a new one, or use with_responses.")
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """Their names; () for a study without any."""
+        return tuple(self.by_condition)
+
+    def condition(self, name: object) -> Self:
+        """The condition of this `name`, as a study of its own."""
+        return self.by_condition[self.condition_named(name)]
+
+    def condition_named(self, name: object) -> str:
+        """A condition's `name` as the study spells it."""
+        if name in self.by_condition:
+            return str(name)
+        if (place := cells.Lookup(self.conditions).find(cells.text(name))) is None:
+            known = f"Use {listing(self.conditions, 'or')}." if self.conditions else "It has none."
+            raise StudyError(f"The study has no condition {name!r}. {known}")
+        return self.conditions[place]
+
+    def check_is_one_condition(self) -> None:
+        """Raise if it has several, each of which has its own items and responses."""
+        if self.by_condition:
+            raise StudyError(
+                f"The study has the conditions {listing(self.conditions)}. "
+                "Choose one, with study.condition(...)."
+            )
+
+    @property
+    def answered(self) -> list[Responses]:
+        """The responses of each condition that has some; or just its own; or none."""
+        return [one.answers for one in self.by_condition.values() or [self] if one.answers]
 
     @property
     def title(self) -> str:
@@ -104,7 +159,7 @@ class Study:
     @property
     def participants(self) -> tuple[str, ...]:
         """Their names, if the responses give any."""
-        return self.answers.participants if self.answers else ()
+        return tuple(dict.fromkeys(name for one in self.answered for name in one.participants))
 
     @property
     def continuous(self) -> bool:
@@ -117,14 +172,16 @@ class Study:
     def observed(self) -> Observed:
         """The responses, pooled over participants."""
         if self.answers is None:
+            if self.answered:
+                self.check_is_one_condition()
             raise StudyError("The study has no responses. Add some with study.with_responses(...).")
         return self.answers.observed
 
     @property
     def kind(self) -> ResponseKind:
         """The kind of response that people gave, or would give."""
-        if self.answers:
-            return self.answers.kind
+        for answers in self.answered:
+            return answers.kind
         return Ratings(self.scale) if self.scale else Counts()
 
     @property
@@ -139,7 +196,7 @@ class Study:
 
     def loss(self, asked: str | None = None) -> str:
         """The loss asked for; else the study's own; else the most natural for its responses."""
-        possible = self.observed.kind.losses
+        possible = (self if self.answered else self.observed).kind.losses
         if asked is None:
             return self.about.loss if self.about.loss in possible else possible[-1]
         if asked not in possible:
@@ -153,12 +210,15 @@ class Study:
         origin = self.about.responses_source
         if self.simulated:
             return f"The responses are simulated{f' by {origin}' if origin else ''}, not human."
-        return f"The responses are from {origin}." if origin and self.answers else ""
+        return f"The responses are from {origin}." if origin and self.answered else ""
 
     @property
     def training(self) -> pd.DataFrame:
         """A copy of the table of exemplars."""
         design = self.design
+        if any(one.design is not design for one in self.by_condition.values()):
+            table = self._joined({name: one.training for name, one in self.by_condition.items()})
+            return table.fillna({design.frequency_header: 1.0})
         table = design.table(design.exemplars)
         table["category"] = design.spelled_labels
         if (design.frequency != 1).any():
@@ -168,11 +228,25 @@ class Study:
     @property
     def test(self) -> pd.DataFrame:
         """A copy of the table of test items."""
+        if any(one.test_items is not self.test_items for one in self.by_condition.values()):
+            return self._joined({name: one.test for name, one in self.by_condition.items()})
         return self.design.table(self.test_items)
+
+    @staticmethod
+    def _joined(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+        table = pd.concat(tables.values(), ignore_index=True)
+        return table.assign(condition=np.repeat([*tables], list(map(len, tables.values()))))
 
     @property
     def responses(self) -> pd.DataFrame | None:
         """One row per participant, item and category; trials are summed into counts."""
+        if self.by_condition and self.answered:
+            tables = {name: one.responses for name, one in self.by_condition.items()}
+            table = self._joined({name: one for name, one in tables.items() if one is not None})
+            if "n" in table:
+                visit = [name for name in ("condition", "participant", "item") if name in table]
+                table["n"] = table.groupby(visit, dropna=False)["count"].transform("sum")
+            return table
         if (answers := self.answers) is None:
             return None
         item, column = np.divmod(answers.cell, answers.shape[1])
@@ -196,9 +270,11 @@ class Study:
         return table.assign(simulated=True) if self.simulated else table
 
     def __repr__(self) -> str:
-        responses = f"{self.kind.column}s" if self.answers else "no responses"
+        responses = f"{self.kind.column}s" if self.answered else "no responses"
         if self.participants:
             responses += f" of {counted(len(self.participants), 'participant')}"
+        if self.conditions:
+            responses += f" in the conditions {listing(self.conditions)}"
         summary = (
             f"{self.title}: {counted(len(self.design.exemplars), 'exemplar')} of "
             f"{listing(self.categories)} on {listing(self.dimensions)}; "

@@ -70,6 +70,9 @@ def gradient_cases():
         yield cm.FrequencyModel(diseases.study, conjunction=rule), ["s", "w"]
     yield cm.FrequencyModel(chosen), ["s", "w"]
     yield cm.PrototypeModel(diseases.study), None
+    for study in (diseases.study, chosen, counts.study):
+        for kind in (cm.GCM, cm.PrototypeModel if study.continuous else cm.FrequencyModel):
+            yield kind(study, guessing=True, scaling=True), None
     for distance in ("cityblock", "euclidean"):
         for decay in ("exponential", "gaussian"):
             yield (
@@ -82,7 +85,7 @@ def gradient_cases():
 
 @pytest.mark.parametrize(("model", "free"), list(gradient_cases()))
 def test_gradients_match_finite_differences(model, free):
-    space = Space([model], free)
+    space = Space([model], free, None)
     x = space.draw(np.random.default_rng(3))
     for loss in LOSSES[: 3 if model.study.rated else 4]:
         objective = Objective(space, [model.study.observed], loss)

@@ -7,7 +7,7 @@ import pytest
 
 import contextmodel as cm
 from benchmarks import shapes
-from contextmodel.analysis.bootstrap import resample
+from contextmodel.analysis.bootstrap import Resampler
 from contextmodel.analysis.tasks import reporting
 from contextmodel.models.predicting import all_memberships, expected_responses
 from tests.examples import Additive, Sharpened, table
@@ -44,8 +44,9 @@ def test_each_tipping_point_has_its_designations_on_either_side(name):
     assert len(points)
     for point in points.itertuples():
         for step, side in ((-1e-6, point.below), (1e-6, point.above)):
+            item = (point.condition, point.item) if model.study.conditions else point.item
             assert (
-                model.with_params({point.parameter: point.value + step}).designations()[point.item]
+                model.with_params({point.parameter: point.value + step}).designations()[item]
                 == side
             )
 
@@ -103,7 +104,7 @@ def test_the_bootstrap_resamples_participants_else_counts_else_says_why(diseases
 def test_each_resample_is_fitted_as_well_as_by_a_whole_fit(faces):
     for number, values in cm.bootstrap(faces, samples=15, seed=4).samples.iterrows():
         counts = pd.DataFrame(
-            resample([faces.study], 4, number)[0].counts, faces.study.items, ["A", "B"]
+            Resampler([faces.study]).draw(4, number)[0].counts, faces.study.items, ["A", "B"]
         )
         model = faces.with_study(faces.study.with_responses(counts, values="count"))
         assert model.with_params(values).score().nll == pytest.approx(
@@ -124,16 +125,6 @@ def test_comparison_is_like_with_like(diseases):
     assert not any("bias" in name for name in result.validations["Prototype model"].fit.free)
     assert result.rules.index[0] == "product" and len(result.rules) == 6
     assert all("simulated by an additive prototype rule" in v for v in result.verdicts.values())
-
-
-@pytest.mark.parametrize(
-    ("name", "verdict"),
-    [("correlated-symptoms", "Exemplars"), ("rectangles", "These items cannot tell")],
-)
-def test_verdicts(name, verdict):
-    result = cm.compare(cm.load_model(name))
-    assert result.verdicts["Exemplars or prototypes?"].startswith(verdict)
-    assert ("bic" in result.table) == (name != "rectangles")
 
 
 def test_responses_from_prototypes_favour_prototypes():

@@ -11,6 +11,7 @@ from bs4 import BeautifulSoup
 
 import contextmodel as cm
 from contextmodel.models.catalogue import KINDS
+from contextmodel.models.conditions import by_condition
 from contextmodel.models.predicting import all_memberships
 from contextmodel.reading.write import to_csv
 from tests.app.driver import Driver
@@ -131,6 +132,7 @@ class Walk:
         assert not self.caplog.records and not page.select(".cm-failed")
         shown, params = app.model, app.app.params
         model = type(shown)(shown.study, **shown.options).with_params(params)
+        model = by_condition(model)[app.session.state.setting.condition]
         assert {name: slider.value for name, slider in app.app.sliders.items()} == pytest.approx(
             params
         )

@@ -88,7 +88,7 @@ def test_a_failed_upload_changes_nothing_and_the_next_works(app):
 
 
 def test_the_form_can_say_all_that_the_library_can(faces):
-    rows = "face,key,phase,condition\n4,l,learn,x\n4,a,test,x\n7,l,test,x\n7,a,test,y\n"
+    rows = "face,key,phase,group\n4,l,learn,x\n4,a,test,x\n7,l,test,x\n7,a,test,y\n"
     app = Driver(faces).upload(
         "responses", p1_csv=rows.encode(), p2_csv=f"{rows}7,space,test,x".encode()
     )
@@ -103,9 +103,9 @@ def test_the_form_can_say_all_that_the_library_can(faces):
     assert "4 of 9 rows of 2 tables" in app.notice and "where phase is not test" in app.notice
 
     titles = app.session.state.titles
-    app("review")("choose", "keep", "condition", "y", True)("accept")
+    app("review")("choose", "keep", "group", "y", True)("accept")
     assert app.model.study.observed.counts[:2].tolist() == [[0, 2], [2, 2]]
-    assert app.session.state.titles == titles and "Pooled over condition" in app.text
+    assert app.session.state.titles == titles and "Pooled over group" in app.text
 
 
 def test_no_participant_column_stays_chosen(faces):
@@ -198,3 +198,10 @@ def test_a_file_under_no_parts_name_can_be_ticked_into_a_study(app):
     training, answers = b"item,x,category\na,1,A\nb,5,B\n", b"item,response\na,A\nb,A\n"
     app.upload("study", training_csv=training, monday_csv=answers)("review")
     assert app("choose", "file", "monday.csv", True)("accept").model.study.answers is not None
+
+
+def test_files_are_not_read_again_onto_items_that_were_renamed(faces):
+    app = Driver(faces)("pasted", "item\tresponse\n4\tA\n7\tB")("review")
+    app("edit", "type_in", "test", 0, 0, "four")
+    assert "should" not in app.text and "upload them again" in app.text
+    assert app("review")("accept").model.study.responses["item"].tolist() == ["four", "7"]

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -98,7 +99,8 @@ class Server:
             children = self.process.children(recursive=True)
             self.process.kill() if kill else self.process.terminate()
             for process in psutil.wait_procs([self.process, *children], 0 if kill else 10)[1]:
-                process.kill()
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
         self._home.cleanup()
 
     def __enter__(self):

@@ -45,7 +45,13 @@ def test_a_model_with_its_own_arguments_is_compared_and_gets_a_verdict(diseases)
 
 
 def test_compare_keeps_the_model_passed_and_frees_what_it_is_told_to():
-    result = cm.compare(cm.ContextModel(cm.load_study("rectangles")), free=["gamma"], starts=1)
+    result = cm.compare(
+        cm.ContextModel(cm.load_study("rectangles")),
+        free=["gamma"],
+        starts=1,
+        guessing=False,
+        scaling=False,
+    )
     assert result.table["free"].to_dict() == {
         "Generalized context model": 4,
         "Prototype model": 3,
@@ -157,3 +163,47 @@ def test_a_threshold_is_found_by_a_global_search():
     result = cm.fit(model.with_study(study))
     assert result.converged and 6 < result.params["cut"] <= 7 and not result.unidentified
     assert result.score.nll <= truth.with_study(study).score().nll
+
+
+@pytest.mark.parametrize("kind", [cm.ContextModel, cm.FrequencyModel, cm.GCM, cm.PrototypeModel])
+def test_the_order_in_which_parameters_are_declared_changes_nothing(diseases, kind):
+    class Backwards(kind):
+        def parameters(self):
+            return super().parameters()[::-1]
+
+    fitted = cm.fit(kind(diseases.study), loss="sse").model
+    backwards = Backwards(diseases.study).with_params(fitted.params)
+    pd.testing.assert_frame_equal(backwards.predict(), fitted.predict())
+    pd.testing.assert_frame_equal(backwards.explain("XBC"), fitted.explain("XBC"))
+
+
+def test_parameters_can_be_narrowed_tied_dropped_and_added(faces):
+    def having(kind, change):
+        own = {"parameters": lambda self: change(kind.parameters(self))}
+        return type("Mine", (kind,), own)(faces.study)
+
+    narrowed = having(cm.ContextModel, lambda own: [replace(p, low=0.1) for p in own])
+    assert cm.fit(narrowed).params.min() == 0.1
+    tied = having(cm.ContextModel, lambda _: [cm.Parameter("s", 0.2)])
+    pd.testing.assert_frame_equal(tied.predict(), cm.ContextModel(faces.study).predict())
+    bare = having(cm.GCM, lambda own: [p for p in own if p.group in ("c", "attention")])
+    pd.testing.assert_frame_equal(bare.predict(), cm.GCM(faces.study).predict())
+    scaled = having(cm.PrototypeModel, lambda own: [*own, cm.Parameter("gamma", 2, 0, 5)])
+    doubled = cm.PrototypeModel(faces.study).with_params({"c": 2 * scaled.params["c"]})
+    pd.testing.assert_frame_equal(scaled.predict(), doubled.predict())
+
+
+@pytest.mark.parametrize("kind", [cm.GCM, cm.ContextModel, Powered])
+def test_any_model_can_guess(faces, kind, tmp_path):
+    model = kind(faces.study, guessing=True).with_params({"guess": 0.2})
+    pd.testing.assert_frame_equal(model.predict(), 0.1 + 0.8 * kind(faces.study).predict())
+    if kind is not Powered:
+        assert cm.load_model(cm.save(model, tmp_path / "a.zip")).predict().equals(model.predict())
+    truth = model.with_study(cm.simulate(model, trials=2000))
+    assert cm.fit(truth, free=["guess"]).params["guess"] == pytest.approx(0.2, abs=0.01)
+
+
+def test_scaling_the_context_model_gives_the_gcm(faces):
+    context = cm.ContextModel(faces.study, scaling=True).with_params({"gamma": 2.5})
+    gcm = cm.GCM(faces.study).with_params({"c": -4 * np.log(0.2), "gamma": 2.5})
+    pd.testing.assert_frame_equal(context.predict(), gcm.predict())

@@ -135,7 +135,7 @@ def test_every_container_reads_the_same(diseases, tmp_path):
         ("1,2 3,4", None, "holds numbers, not column names"),
         ("x,category", None, "has 0 items"),
         ("", None, "is empty"),
-        ("x,category,condition p,A,one q,B,two", None, r"several values \(one and two\)"),
+        ("x,category,group p,A,one q,B,two", None, r"several values \(one and two\)"),
     ],
 )
 def test_what_is_wrong_is_named(training, test, message):

@@ -85,7 +85,7 @@ def test_kinds_of_trial_and_groups_are_asked_about(name, doubt, answer, expected
 
 
 def test_keys_that_may_be_counterbalanced_are_asked_about():
-    with pytest.raises(cm.StudyError, match="If the keys differ by it"):
+    with pytest.raises(cm.StudyError, match="keys may differ by it"):
         read("counterbalanced-keys", categories=KEYS)
 
 

@@ -78,8 +78,7 @@ def test_a_folder_of_exports_with_other_names(tmp_path):
 
 def test_files_of_different_conditions_are_not_pooled():
     files = [File(f"{name}.csv", f"item,response,condition\na,A,{name}".encode()) for name in "xy"]
-    with pytest.raises(cm.StudyError, match="several values"):
-        STUDY.with_responses(files)
+    assert STUDY.with_responses(files).condition("y").participants == ("y",)
     assert STUDY.with_responses(files, where={"condition": "y"}).participants == ("y",)
 
 

@@ -1,6 +1,7 @@
 """Tables as people make them by hand, which could each be read as something that they are not."""
 
 import shlex
+from functools import partial
 
 import numpy as np
 import pytest
@@ -77,7 +78,7 @@ def test_flags_and_occasions_are_asked_about(header, values):
 def test_keys_that_each_person_was_given_are_asked_about(header, values):
     both = trials("ffjjjjff", subject=np.repeat([1, 2], 4), **{header: np.repeat([*values], 4)})
     swap = f"Swap A and B at {values[1]}"
-    study = answering(both, "keys differ", swap, categories={"f": "A", "j": "B"})
+    study = answering(both, "keys may differ", swap, categories={"f": "A", "j": "B"})
     assert counts(study) == [2, 2, 0, 0]
 
 
@@ -203,3 +204,44 @@ def test_a_part_under_another_word_is_asked_about(tmp_path, name, part):
     options = answer_to(lambda: cm.load_study(tmp_path), f"not called {part}", f"Use it as {part}")
     study = cm.load_study(tmp_path, **options)
     assert study.items == ("t",) if part == "test" else counts(study) == [1, 1, 0, 0]
+
+
+@pytest.mark.parametrize("last", [["Most common"], ["N", "Range"]])
+def test_other_summaries_are_no_people(last):
+    survey = table("c_A,d_A" + " 3,4" * (2 + len(last))).assign(Name=["Ann", "Bo", *last])
+    assert RATED.with_responses(survey).participants == ("Ann", "Bo")
+
+
+def test_a_remark_that_excludes_somebody_is_asked_about():
+    both = trials("AABBBBBB", subject=np.repeat([1, 2], 4), notes=np.repeat(["", "EXCLUDE"], 4))
+    assert answering(both, "several values", "Keep only the empty ones").participants == ("1",)
+
+
+def test_keys_that_differ_by_a_column_are_asked_about_for_each_of_its_values():
+    both, options = trials("ffjjjjff", subject=np.repeat([1, 2], 4), cb=np.repeat([1, 2], 4)), {}
+    for doubt, answer in [
+        ("keys may differ", "The keys differ by it"),
+        ('cb is 1, what does "f"', "It means A"),
+        ('cb is 1, what does "j"', "It means B"),
+        ('cb is 2, what does "j"', "It means A"),
+        ('cb is 2, what does "f"', "It means B"),
+    ]:
+        read = partial(STUDY.with_responses, both, **options)
+        options = merged(options, answer_to(read, doubt, answer))
+    assert counts(STUDY.with_responses(both, **options)) == [2, 2, 0, 0]
+
+
+def test_empty_counts_and_several_classes():
+    assert counts(STUDY.with_responses(table("item,A,B,n a,20,,20 b,,20,20")))[:2] == [20, 0]
+    bare = table("item,A,B a,20, b,15,5")
+    assert counts(answering(bare, "empty", "An empty count is 0", values="count"))[:2] == [20, 15]
+    classes = table("class,item,A,B Mon,a,8,2 Tue,a,7,3")
+    study = answering(classes, "has a row", "class says whose they are", values="count")
+    assert counts(study)[0] == 15
+
+
+def test_how_an_item_fared_is_no_dimension():
+    scored = TRAINING.assign(accuracy=[0.9, 0.8, 0.7, 0.9])
+    assert answer_to(lambda: cm.Study(scored), "accuracy", "Leave out accuracy") == {
+        "dimensions": ["x"]
+    }

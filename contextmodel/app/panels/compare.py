@@ -11,6 +11,8 @@ from contextmodel.models.catalogue import option_defaults
 from contextmodel.plots.figures import figure_of
 from contextmodel.plots.style import Figure
 
+_FEW = 60  # participants, to fit each of whom without being asked
+
 
 class Compare(Panel):
     title = "Compare"
@@ -22,23 +24,35 @@ class Compare(Panel):
     def figure(self, comparison: Any) -> Figure:
         return figure_of(comparison)
 
-    def task_comparison(self) -> Task:
-        state, rivals = self.state, self.state.setting.rivals
-        # A rival that is on show is compared as a rival, not twice.
-        model = (
-            state.setting.opening.with_study(state.study) if state.setting.on_rival else state.model
+    @property
+    def has_people(self) -> bool:
+        answered = self.state.model.study.answered
+        return (
+            all(one.participants for one in answered)
+            and len(self.state.model.study.participants) > 1
         )
 
+    def task_comparison(self) -> Task:
+        return self._task(None)
+
+    def task_individuals(self) -> Task:
+        return self._task("participant")
+
+    def _task(self, by: str | None) -> Task:
+        state, setting = self.state, self.state.setting
+        # A rival that is on show is compared as a rival, not twice.
+        model = setting.opening.with_study(state.model.study) if setting.on_rival else state.model
+
         def work(report: Report) -> object:
-            return compare(model, rivals, progress=report)
+            return compare(model, () if by else setting.rivals, by=by, progress=report)
 
         return Task((model.study, type(model), option_defaults(type(model)) | model.options), work)
 
     def settle(self) -> None:
-        due = (
-            self.looking.tab == "compare"
-            and self.state.study.answers
-            and is_small(self.state.model)
-        )
-        if due and self.session.job("comparison") is None:
+        if not (self.looking.tab == "compare" and self.state.loss and is_small(self.state.model)):
+            return
+        job, few = self.session.job("comparison"), len(self.state.model.study.participants) <= _FEW
+        if job is None:
             self.session.start("comparison")
+        elif job.result and self.has_people and few and self.session.job("individuals") is None:
+            self.session.start("individuals")

@@ -25,7 +25,9 @@ _MOST_MARKS = 40
 def is_small(model: Model) -> bool:
     """Whether analyses are quick enough to start without being asked for."""
     study = model.study
-    pairs = len(study.items) * len(study.design.exemplars)
+    pairs = sum(
+        len(one.items) * len(one.design.exemplars) for one in study.by_condition.values() or [study]
+    )
     return pairs <= 2_000 and len(model.declaration.names) <= 24 and len(study.items) <= 40
 
 
@@ -70,7 +72,7 @@ class Controls(Panel):
             "choices": _CHOICES,
             "rule": spell_rule(model.conjunction, ["A", "B"], "rest"),
             "tick_box_after": self._tick_box_place() if "weigh_conjunctions" in options else None,
-            "losses": {n: LOSSES[n].words for n in study.kind.losses} if study.answers else {},
+            "losses": {n: LOSSES[n].words for n in study.kind.losses} if study.answered else {},
         }
 
     def _tipping_points(self) -> list[Any]:
@@ -86,7 +88,8 @@ class Controls(Panel):
         model, (low, high) = self.state.model, self._sliders.spans[name]
         marks: dict[float, list[str]] = {}
         for point in points:
-            if point.parameter == name and low <= point.value <= high:
+            here = getattr(point, "condition", "") == self.state.setting.condition
+            if here and point.parameter == name and low <= point.value <= high:
                 along = round((point.value - low) / (high - low), 3)
                 marks.setdefault(along, []).append(in_words(point))
         listed = [(along, "\n".join(words[:8])) for along, words in marks.items()]
@@ -107,7 +110,10 @@ class Controls(Panel):
             "weigh_conjunctions": (study.design.labels.sum(axis=1) > 1).any(),
             "distance": wanted is None,
             "decay": wanted is None,
+            "guessing": wanted is None and (not study.rated or options["guessing"]),
         }
+        if "guess" in model.declaration.places and not model._asked_rule.guessing:
+            del matters["guessing"]  # a user's model has its own
         return {name: value for name, value in options.items() if matters.get(name)}
 
     def _tick_box_place(self) -> str | None:
@@ -148,12 +154,17 @@ class Controls(Panel):
         self.state.change("padlock", replace(setting, padlocks=padlocks))
 
     def on_loss(self, loss: str) -> None:
-        if self.state.study.loss(loss) != self.state.loss:
+        if self.state.model.study.loss(loss) != self.state.loss:
             self.state.change("change of loss", replace(self.state.setting, loss=loss))
 
     def task_tipping(self) -> Task:
         model, held = self.state.model, self.state.setting.locked_shares
-        key = model.declaration, model.values.vector.tolist(), held
+        key = (
+            model.study.conditions and model.study,
+            model.declaration,
+            model.values.vector.tolist(),
+            held,
+        )
         return Task(key, lambda report: tipping_points(model, held=held, progress=report))
 
     def settle(self) -> None:

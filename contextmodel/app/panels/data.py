@@ -13,6 +13,7 @@ from contextmodel.app.state import Work
 from contextmodel.models.saving import build_model
 from contextmodel.plots.heatmap import heatmap
 from contextmodel.plots.style import Figure
+from contextmodel.reading.conditions import without_responses
 from contextmodel.reading.editing import TABLES, Draft, new_study
 from contextmodel.reading.sources import MAX_FILE_BYTES
 from contextmodel.reading.write import to_csv, to_xlsx
@@ -49,7 +50,7 @@ class Data(Panel):
         self._shown: tuple[Study, dict[str, pd.DataFrame | None]] | None = None
 
     def _frame(self) -> pd.DataFrame | None:
-        study = self.state.study
+        study = self.state.model.study
         if self._shown is None or self._shown[0] is not study:
             self._shown = study, {**Draft.of(study).tables, "responses": study.responses}
         return self._shown[1][self.looking.table]
@@ -65,7 +66,7 @@ class Data(Panel):
             "start": start,
             "size": size,
             "page": start // _PAGE_ROWS,
-            "kinds": {d.name: d.kind for d in self.state.study.design.dimensions},
+            "kinds": {d.name: d.kind for d in self.state.model.study.design.dimensions},
         }
 
     def heatmap(self) -> Figure:
@@ -81,7 +82,7 @@ class Data(Panel):
     def on_edit(self, edit: str, *arguments: Any) -> None:
         if edit not in _EDITS:
             raise InputError(f"There is no edit {edit}.")
-        draft = Draft.of(self.state.study)
+        draft = Draft.of(self.state.model.study)
         if (
             edit == "paste"
             and arguments[1] == 0
@@ -102,12 +103,12 @@ class Data(Panel):
 
     def on_paste_table(self, table: str, text: str) -> None:
         """Exemplars on other dimensions are another study, unless this one is only begun."""
-        state, study = self.state, self.state.study
+        state, study = self.state, self.state.model.study
         header = {cells.key(cells.text(cell)) for cell in text.partition("\n")[0].split("\t")}
-        others = header - {"", "item", "category", "frequency"}
+        others = header - {"", "item", "category", "frequency", "condition"}
         if table == "test" or others == set(map(cells.key, study.dimensions)):
             self.on_edit("replace_table", table, text)
-        elif state.is_own and not study.answers and not study.source.startswith(_CHANGED):
+        elif state.is_own and not study.answered and not study.source.startswith(_CHANGED):
             self.upload.take([pasted(text)], True, {"scale": study.scale}, replaces=state.source)
         else:
             self.upload.take([pasted(text)], whole=True)
@@ -119,9 +120,9 @@ class Data(Panel):
         self.on_table("training")
 
     def on_remove_responses(self) -> None:
-        study = self.state.study
+        study = self.state.model.study
         about = replace(study.about, simulated=False, responses_source="")
-        self._show(study.changed(answers=None, about=about, notes=()))
+        self._show(without_responses(study).changed(about=about, notes=()))
 
     def on_remove_study(self) -> None:
         state = self.state
@@ -133,7 +134,7 @@ class Data(Panel):
 
     def _show(self, study: Study, of_design: bool = False) -> None:
         state, about = self.state, study.about
-        if not state.is_own and about.title == state.study.title:
+        if not state.is_own and about.title == state.model.study.title:
             about = replace(about, title=f"{about.title} (edited)")
         if of_design and about.source in state.offered.credits:
             about = replace(about, source=_CHANGED + about.source)
@@ -141,7 +142,7 @@ class Data(Panel):
         # With another's responses on show, the edit takes those, and must not replace its own.
         in_place = state.is_own and state.whose == "study"
         source = state.source if in_place else state.new_source()
-        news = [note for note in study.notes if note not in state.study.notes]
+        news = [note for note in study.notes if note not in state.model.study.notes]
         state.change("edit", state.setting.on_study(study), source)
         if news:
             self.session.notice = Notice(" ".join(news))

@@ -9,6 +9,7 @@ from contextmodel.app.panels.working import working_context
 from contextmodel.app.session import Panel, Session
 from contextmodel.app.state import Visit
 from contextmodel.models.model import Model
+from contextmodel.models.scoring import Score
 from contextmodel.plots.heatmap import VIEWS, heatmap
 from contextmodel.plots.scatter import MOST_POINTS, scatter
 from contextmodel.plots.space import has_space, space, surface_model
@@ -42,15 +43,19 @@ class Explore(Panel):
     def scatter(self) -> Figure:
         return scatter(self.state.study, self.state.grid, self.state.setting.selected)
 
+    def overall(self) -> Score | None:
+        """Over all conditions, if several have responses."""
+        return self.state.model.score() if len(self.state.model.study.answered) > 1 else None
+
     def trace(self) -> dict[str, Any]:
         return _trace(self.state.trace)
 
     def working(self) -> dict[str, Any]:
-        return working_context(self.state.model, self.state.grid, *self.state.setting.selected)
+        return working_context(self.state.part, self.state.grid, *self.state.setting.selected)
 
     def space(self) -> Figure:
-        model = self.state.model
-        if self._surface is None or self._surface.declaration is not model.declaration:
+        model = self.state.part
+        if self._surface is None or self._surface.values.declaration is not model.declaration:
             self._surface = surface_model(model)
         return space(
             model.study, self._surface.with_values(model.values), self.state.setting.selected[1]

@@ -21,7 +21,7 @@ from contextmodel.studies.errors import InputError
 
 def file_stem(state: State) -> str:
     """A name for downloads, which says so if the responses are simulated."""
-    study = state.study
+    study = state.model.study
     name = state.source if state.source in list_studies() else study.title
     stem = re.sub(r"\W+", "-", name.lower()).strip("-")[:50] or "study"
     whose = "" if state.whose == "study" else f"-{state.whose}"
@@ -30,7 +30,7 @@ def file_stem(state: State) -> str:
 
 class Exports(Panel):
     def on_save(self) -> None:
-        state, study, setting = self.state, self.state.study, self.state.setting
+        state, study, setting = self.state, self.state.model.study, self.state.setting
         about = replace(study.about, loss=setting.loss or study.about.loss, setting=setting.marks)
         content = to_zip(study.changed(about=about), describe_model(state.model))
         self.session.download(f"{file_stem(state)}.zip", content)
@@ -54,9 +54,11 @@ class Exports(Panel):
 
     def on_xlsx(self) -> None:
         tables = result_tables(self.state.model)
-        for name in ("tipping", "validation", "bootstrap", "comparison"):
+        for name in ("tipping", "validation", "bootstrap", "comparison", "individuals"):
             if (job := self.session.job(name)) and job.result is not None:
                 tables[name] = job.result if name == "tipping" else job.result.table.reset_index()
+                if name == "comparison" and job.result.rules is not None:
+                    tables["conjunction rules"] = job.result.rules.reset_index()
         self.session.download(f"{file_stem(self.state)}-results.xlsx", to_xlsx(tables))
 
     def on_python(self) -> None:

@@ -10,6 +10,9 @@ class Header(Panel):
     def on_model(self, choice: str) -> None:
         self.state.change("change of model", self.state.setting.with_choice(choice))
 
+    def on_condition(self, name: str) -> None:
+        self.state.change("change of condition", self.state.setting.showing(name))
+
     def on_reset(self) -> None:
         self.state.change("reset", self.state.setting.reset())
 

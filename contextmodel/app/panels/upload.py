@@ -32,6 +32,7 @@ class Attempt:
     onto: Study | None  # the study that they are responses to; None if they are a whole one
     arguments: Arguments = field(default_factory=dict)
     replaces: str = ""  # the picker's entry that an earlier reading of them made
+    reviewed: bool = False  # it was opened by Change how it is read
     reading: Reading = field(default_factory=lambda: Reading({}))
     problem: StudyError | None = None
     study: Study | None = None
@@ -84,11 +85,12 @@ class Upload(Panel):
 
     @property
     def can_review(self) -> bool:
-        """Reading a whole study again would undo any edits of its tables."""
+        """Reading a whole study again would undo edits of it, and responses need its old items."""
         if self._last is None:
             return False
         (read, attempt), shown = self._last, self.state.setting.study
-        return shown.account is read.account and (bool(attempt.onto) or shown.design is read.design)
+        unchanged = shown.items == read.items if attempt.onto else shown.design is read.design
+        return shown.account is read.account and unchanged
 
     # Receiving
 
@@ -139,7 +141,7 @@ class Upload(Panel):
 
     def on_review(self) -> None:
         if self._last and self.can_review:
-            attempt = replace(self._last[1], replaces=self.state.source)
+            attempt = replace(self._last[1], replaces=self.state.source, reviewed=True)
             self._open(replace(attempt, onto=attempt.onto and self._last[0]))
             self.looking.tab = "data"
 
@@ -154,7 +156,14 @@ class Upload(Panel):
     def settle(self) -> None:
         """Responses in the form are always read against the study on show."""
         pending, study = self.pending, self.state.setting.study
-        if pending and pending.onto not in (None, study):
+        if (
+            pending
+            and pending.reviewed
+            and pending.replaces == self.state.source
+            and not self.can_review
+        ):
+            self.on_discard()
+        elif pending and pending.onto not in (None, study):
             replaces = pending.replaces if pending.replaces == self.state.source else ""
             self.pending = replace(pending, onto=study, replaces=replaces, study=None)
             self._read_again(pending.arguments)
@@ -223,16 +232,22 @@ class Upload(Panel):
 
     def contents(self, study: Study) -> str:
         items = counted(len(study.items), "test item")
-        if study.answers is None:
-            return (
-                f"{counted(len(study.design.exemplars), 'exemplar')} and {items}, with no responses"
-            )
-        given = ~np.isnan(study.observed.values)
-        cover = f"in {given.sum():,} of {counted(given.size, 'cell')}"
+        if not study.answered:
+            exemplars = counted(len(study.design.exemplars), "exemplar")
+            return f"{exemplars} and {items}, with no responses"
+        pooled = [one.observed for one in study.answered]
+        given = [~np.isnan(one.values) for one in pooled]
+        cells = counted(sum(one.size for one in given), "cell")
+        cover = f"in {sum(one.sum() for one in given):,} of {cells}"
         whose = (
             f" from {counted(people, 'participant')}" if (people := len(study.participants)) else ""
         )
-        counts = study.observed.counts
-        total = len(study.answers.value) if counts is None else round(counts.sum())
-        what = counted(total, study.kind.noun)
-        return f"{what} for {given.any(axis=1).sum():,} of {items}{whose}, {cover}"
+        total = sum(
+            one.value.sum() if one.kind.summed else len(one.value) for one in study.answered
+        )
+        which = (
+            counted(len(given), "condition")
+            if study.conditions
+            else f"{given[0].any(axis=1).sum():,} of {items}"
+        )
+        return f"{counted(round(total), study.kind.noun)} for {which}{whose}, {cover}"

@@ -27,6 +27,7 @@ _ROLES = {
     "proportion": "Column of proportions",
     "n": "Number of responses",
     "correct": "Right answer",
+    "condition": "Condition column",
 }
 # What a drop-down's value is when it says that a key is no response.
 NO_RESPONSE = "(no response)"

@@ -14,12 +14,12 @@ class WhoseResponses(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.participations: dict[str, Participation] = {}  # by the experiment's fingerprint
-        self._experiment = Experiment(self.state.setting.study)
+        self._experiment = Experiment(self.state.setting.shown)
         self._class_size = -1
 
     @property
     def experiment(self) -> Experiment:
-        study = self.state.setting.study
+        study = self.state.setting.shown
         if self._experiment.study is not study:
             self._experiment = Experiment(study)
         return self._experiment

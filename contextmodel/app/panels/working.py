@@ -7,6 +7,7 @@ import numpy as np
 
 from contextmodel.models.conjunctions import find_rule, spell_rule
 from contextmodel.models.model import Model
+from contextmodel.models.predicting import on_one_item, own_memberships
 from contextmodel.models.underflow import TINY
 from contextmodel.models.working import Ratio, Working, working_for
 from contextmodel.reporting.numerals import figures_that_give, significant
@@ -40,13 +41,18 @@ def working_context(model: Model, grid: Matrix, row: int, column: int) -> dict[s
         "value": grid[row, column],
         "dimensions": [],
         "ratios": [],
+        "responding": [],
         "rule": len(members) > 1 and _rule(model, grid[row, :singles], members, grid[row, column]),
         "lines": [],
     }
     if (working := working_for(model, row)) is None:
         return context
     detailed = working.terms is not None and len(dimensions) <= _MOST_DIMENSIONS
-    lines = _lines(model, working, members, detailed)
+    lines, own = _lines(model, working, members, detailed), grid[row]
+    if model._response_rule:
+        with np.errstate(all="ignore"):
+            own = own_memberships(on_one_item(model, row), model.values)[0]
+        context["responding"] = [_responding(model, own, k, grid[row, k]) for k in members]
     return context | {
         "dimensions": [
             (d.name, _short(d.spell(v)))
@@ -54,9 +60,7 @@ def working_context(model: Model, grid: Matrix, row: int, column: int) -> dict[s
             if detailed
         ],
         "ratios": [
-            one
-            for k in members
-            if (one := _sum(working.ratio, study.categories[k], k, grid[row, k]))
+            one for k in members if (one := _sum(working.ratio, study.categories[k], k, own[k]))
         ],
         "lines": lines,
         "hidden": len(working.memory.stimuli) - len(lines),
@@ -85,6 +89,17 @@ def _sum(ratio: Ratio | None, name: str, category: int, value: float) -> dict[st
         return None
     words = ratio.words[0].replace("{}", name), ratio.words[1]
     return {"category": name, "words": words, "figures": figures, "value": value}
+
+
+def _responding(model: Model, own: Matrix, category: int, value: float) -> tuple[str, str, float]:
+    """The category, what guessing or response scaling does to its membership, and the result."""
+    name, guess = model.study.categories[category], float(model.values.get("guess", 0))
+    numbers = [guess, own.mean(), own[category]]
+    written = figures_that_give(value, lambda g, mean, p: g * mean + (1 - g) * p, numbers)
+    if model._response_rule.scaling or not written:
+        return name, "that, after response scaling" + " and guessing" * bool(guess), value
+    words = "guess × the categories’ mean + (1 − guess) × that"
+    return name, f"{words} = {written[0]} × {written[1]} + (1 − {written[0]}) × {written[2]}", value
 
 
 def _short(value: str) -> str:

@@ -25,12 +25,14 @@ function nudge(place, { data }) {
     const nodes = groups.get(index)?.querySelectorAll(selector);
     if (nodes?.length !== (trace.z ? 1 : trace.x.length)) return false;
     if (trace.z && !trace.zsmooth && !nodes[0].style.imageRendering) return false;
-    changes.push(() => change(nodes, trace, groups.get(index), place._fullLayout));
+    changes.push(() => change(nodes, trace, groups.get(index), axesOf(trace, place._fullLayout)));
   }
   for (const change of changes) change();
   place.data = data;
   return true;
 }
+
+const axesOf = ({ xaxis = "x", yaxis = "y" }, layout) => ({ xaxis: layout[`xaxis${xaxis.slice(1)}`], yaxis: layout[`yaxis${yaxis.slice(1)}`] });
 
 const NUDGES = {
   bar: [".point > path", (cells, { marker }) => {
