@@ -6,6 +6,7 @@ python run.py ARGS     runs `contextmodel ARGS`
 """
 
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -41,6 +42,8 @@ def main() -> None:
     arguments = ["pytest", *sys.argv[2:]] if testing else ["contextmodel", *sys.argv[1:]]
     command = [str(PYTHON), "-m", *arguments]
     if os.name == "nt":
+        # Ctrl+C reaches both processes. This one waits while the other ends in its own way.
+        signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.call(command))
     os.execv(PYTHON, command)
 

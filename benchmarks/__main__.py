@@ -6,6 +6,7 @@ from importlib import import_module
 SUITES = [
     "dashboard",
     "classroom",
+    "hall",
     "fitting",
     "reading",
     "library",

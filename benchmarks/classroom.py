@@ -1,20 +1,15 @@
-"""Thirty visitors arriving together, on loopback."""
+"""Thirty visitors asking for the whole app together, on loopback."""
 
 import asyncio
 import tempfile
 import time
-from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-import contextmodel as cm
 from benchmarks import pages
 from benchmarks.timing import duration, heading, row, verdict
-from contextmodel.classroom.experiment import Experiment
-from contextmodel.classroom.store import ClassFile
 from tests.browser.harness import launch
 from tests.browser.visitors import Visitor
-from tests.classroom.participations import finished_record
 
 VISITORS = 30
 
@@ -25,23 +20,21 @@ def megabytes(server):
     return sum(process.memory_full_info().pss for process in family) / 2**20
 
 
-async def crowd(server, records=()):
-    """Without records, as for the baseline, a visitor is done as soon as the page has come."""
+async def crowd(server, is_ours):
+    """The baseline's visitors are done as soon as the page has come."""
 
     async def arrive():
         visitor = Visitor()
-        await (visitor.arrive if records else visitor.ask_for_page)(server.url)
+        await (visitor.arrive if is_ours else visitor.ask_for_page)(server.url)
         assert "widget-view" in visitor.html
-        if records:
+        if is_ours:
             await visitor.move_slider(0.5)
         return visitor
 
     empty, began = megabytes(server), time.perf_counter()
     visitors = await asyncio.gather(*(arrive() for _ in range(VISITORS)))
     arrived, full = time.perf_counter() - began, megabytes(server)
-    began = time.perf_counter()
-    await asyncio.gather(*map(Visitor.hand_in, visitors, records))
-    return arrived, full, (full - empty) / VISITORS, time.perf_counter() - began
+    return arrived, full, (full - empty) / len(visitors)
 
 
 def in_a_browser(server):
@@ -58,23 +51,24 @@ def in_a_browser(server):
 
 
 def main():
-    experiment = Experiment(cm.load_study("diseases"))
-    records = [finished_record(experiment, number) for number in range(VISITORS)]
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "class.db")
-        with pages.start("app", folder, "--class", path) as server:
+        with pages.start("app", folder) as server:
             time.sleep(3)
-            ours = asyncio.run(crowd(server, records))
-        assert ClassFile(path).size() == VISITORS * 30
+            ours = asyncio.run(crowd(server, True))
         # Without these, some of the baseline's kernels can time out or clash over a port.
         patient = "--VoilaExecutor.startup_timeout=300", "--KernelManager.transport=ipc"
         with pages.start("baseline", folder, *patient) as server:
-            theirs = asyncio.run(crowd(server))
+            theirs = asyncio.run(crowd(server, False))
         with pages.start("app", folder) as server:
             drawn = in_a_browser(server)
 
     heading(
-        "A class", f"{VISITORS} visitors at once", "contextmodel", "Baseline", "Ratio", "Target"
+        "The whole app, for many",
+        f"{VISITORS} visitors at once",
+        "contextmodel",
+        "Baseline",
+        "Ratio",
+        "Target",
     )
     times = duration(ours[0]), duration(theirs[0])
     row(
@@ -85,5 +79,4 @@ def main():
     for place, label in ((1, "memory of the server and its kernels"), (2, "memory per visitor")):
         sizes = f"{ours[place]:,.0f} MiB", f"{theirs[place]:,.0f} MiB"
         row(label, *sizes, *verdict(theirs[place] / ours[place], 1))
-    row("all 900 ratings acknowledged, each kept once", duration(ours[3]), "", "", "")
     row("until all have drawn, in real tabs on the same two cores", duration(drawn), "", "", "")

@@ -1,13 +1,17 @@
 """Time a slider in a real browser, on any of the pages being compared."""
 
+import io
 import json
 import random
+import subprocess
+import tarfile
 import time
 from pathlib import Path
 from statistics import mean
 
 from tests.browser.harness import DRAWN, ROOT, Server
 
+RELEASED = "fdf2ef7"
 PROBE = (Path(__file__).parent / "probe.js").read_text("utf-8")
 READY = {
     "app": f".cm-app:has({DRAWN}):has(.cm-scatter-figure .main-svg):has(.noUi-handle)",
@@ -34,6 +38,13 @@ def start(kind, folder, *arguments):
     )
     options = [prompt] if kind == "floor" else arguments
     return Server("voila", notebook(folder, kind, code), *options, env={"PYTHONPATH": str(ROOT)})
+
+
+def released(folder):
+    """The environment in which `python -m contextmodel` is the released version, from git."""
+    archive = subprocess.check_output(["git", "archive", RELEASED], cwd=ROOT)
+    tarfile.open(fileobj=io.BytesIO(archive)).extractall(Path(folder, "released"), filter="data")
+    return {"PYTHONPATH": str(Path(folder, "released"))}
 
 
 def open_page(browser, url, ready):

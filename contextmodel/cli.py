@@ -48,7 +48,7 @@ def _parser() -> argparse.ArgumentParser:
         return one
 
     serving, notebooks, *analyses, exporting = map(command, COMMANDS)
-    _, fitting, comparing, reporting = analyses
+    _, fitting, comparing, reporting, experimenting = analyses
     for one in (serving, *analyses):
         one.add_argument("study", nargs="?" if one is serving else None, help=_STUDY_HELP)
         _add_study_options(one)
@@ -79,7 +79,8 @@ def _parser() -> argparse.ArgumentParser:
         one.add_argument("--starts", type=_within(1, 10**6), default=8, metavar="N")
         one.add_argument("--by", choices=["participant"], help="take each one on their own")
     fitting.add_argument("--save", type=Path, metavar="FILE.zip", help="save the fitted model")
-    reporting.add_argument("-o", "--output", type=Path, metavar="FILE.html")
+    for one in (reporting, experimenting):
+        one.add_argument("-o", "--output", type=Path, metavar="FILE.html")
     exporting.add_argument("class_file", type=Path, metavar="FILE")
     exporting.add_argument("-o", "--output", type=Path, metavar="FILE.zip")
     return parser
@@ -257,9 +258,25 @@ def report(options: Options) -> None:
     print(cm.report(model, path, n_jobs=options.jobs, **settings))
 
 
+def experiment(options: Options) -> None:
+    """write the experiment as one HTML file, which needs no server"""
+    from contextmodel.classroom.experiment import Experiment
+    from contextmodel.classroom.screens import page
+    from contextmodel.models.model import as_model
+    from contextmodel.reading.write import write_whole
+
+    taken = Experiment(as_model(_model(options)).study)
+    path = options.output or _unused(Path(f"{Path(options.study).resolve().stem}-experiment.html"))
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"It is a web page. End the name with .html: {path.stem}.html.")
+    write_whole(path, page(taken, "" if taken.obstacle else taken.fingerprint, False).encode())
+    print(path)
+
+
 def export(options: Options) -> None:
     """write a class's answers as a study"""
     from contextmodel.classroom.store import ClassFile
+    from contextmodel.reading.write import to_csv, write_whole
 
     classroom = ClassFile(options.class_file)
     model = cm.load_model(classroom.saved_study)
@@ -270,6 +287,13 @@ def export(options: Options) -> None:
     if path.resolve() == classroom.path:
         raise InputError(f"{path} is the class file itself. Give another name with -o.")
     print(cm.save(model.with_study(study), path))
+    if len(practice := classroom.practice()):
+        beside = path.with_name(f"{path.stem}-practice.csv")
+        beside = beside if options.output else _unused(beside)
+        write_whole(beside, to_csv(practice).encode("utf-8-sig"))
+        print(f"The trials of practice are in {beside}", file=sys.stderr)
+    if classroom.unread:
+        print(classroom.unread, file=sys.stderr)
 
 
-COMMANDS = (serve, lab, predict, fit, compare, report, export)
+COMMANDS = (serve, lab, predict, fit, compare, report, experiment, export)

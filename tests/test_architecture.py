@@ -12,6 +12,8 @@ from tests.browser.harness import ROOT
 CHAIN = ["studies", "reading", "models", "analysis", "plots", "reporting"]
 MAY_IMPORT = {layer: CHAIN[:place] for place, layer in enumerate(CHAIN)} | {
     "classroom": ["studies", "reading"],
+    "plots": [*CHAIN[:4], "classroom"],
+    "reporting": [*CHAIN[:5], "classroom"],
     "app": [*CHAIN, "classroom"],
     "server": [*CHAIN, "classroom", "app"],
 }

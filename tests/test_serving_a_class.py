@@ -3,12 +3,13 @@ import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.store import ClassFile
 from tests.browser.harness import Server
-from tests.browser.visitors import Visitor
+from tests.browser.visitors import Student, Visitor
 from tests.classroom.participations import finished_record
 
 
@@ -20,44 +21,86 @@ def run(coroutine):
 
 @pytest.fixture
 def server(tmp_path):
-    options = "--class", tmp_path / "class.db", "--host", "127.0.0.1", "--max-visitors", 30
+    options = "--class", tmp_path / "class.db", "--host", "127.0.0.1", "--max-visitors", 3
     with Server("contextmodel", "serve", *options, cwd=tmp_path) as server:
         yield server
 
 
-def test_thirty_arrive_together_the_rest_wait_and_no_rating_is_lost_or_doubled(
-    server, diseases, tmp_path
-):
+def app_link(server):
+    return server.printed(r"join at (\S+)").replace("/join", "/")
+
+
+def test_a_hundred_take_part_at_once_without_a_kernel(server, diseases, tmp_path):
     experiment, link = Experiment(diseases.study), server.printed(r"join at (\S+)")
-    records = [finished_record(experiment, number) for number in range(30)]
+    students = [Student(link, finished_record(experiment, number)) for number in range(100)]
 
     async def lesson():
-        visitors = await asyncio.gather(*(Visitor().arrive(link) for _ in range(34)))
-        inside = [visitor for visitor in visitors if visitor.status == 200]
-        assert ["room is full" in v.html for v in visitors if v not in inside] == [True] * 4
         for _ in range(2):
-            await asyncio.gather(*map(Visitor.hand_in, inside, records))
+            await asyncio.gather(*(student.take_part() for student in students))
+        assert not server.kernels()
+        return await asyncio.gather(*(student.result() for student in students))
+
+    assert all("You against the model" in result for result in run(lesson()))
+    workers = server.kernels()
+    assert 1 <= len(workers) <= 3 and all(worker.nice() > 10 for worker in workers)
+    server.process.kill()
+    assert not psutil.wait_procs(workers, 10)[1] or all(w.status() == "zombie" for w in workers)
+    sent = [rating for one in students for _, ratings in one.record["test"] for rating in ratings]
+    kept = ClassFile(tmp_path / "class.db").answered(diseases.study).responses
+    assert len(sent) == 3000 and sorted(kept["rating"]) == sorted(sent)
+
+
+def test_a_full_room_still_lets_in_the_lecturer_and_whoever_reloads(server):
+    async def lesson():
+        visitors = await asyncio.gather(*(Visitor().arrive(app_link(server)) for _ in range(5)))
+        inside = [visitor for visitor in visitors if visitor.status == 200]
+        assert ["room is full" in v.html for v in visitors if v not in inside] == [True] * 2
+        assert all(kernel.nice() > 10 for kernel in server.kernels())
+        lecturer = await Visitor().arrive(server.printed(r"dashboard is at (\S+)"))
+        assert any("app is full" in state.get("page", "") for state in lecturer.widgets.values())
+        pretender = Visitor()
+        await pretender.ask_for_page(f"{app_link(server)}&role=lecturer&lecturer=x")
+        await inside[0].ask_for_page(app_link(server), inside[0].cookie)
+        assert (pretender.status, inside[0].status) == (503, 200)
 
     run(lesson())
-    server.stop(kill=True)
-    sent = [
-        answer.rating for record in records for answer in experiment.participation(record).answers
-    ]
-    kept = ClassFile(tmp_path / "class.db").answered(diseases.study).responses
-    assert len(sent) == 900 and sorted(kept["rating"]) == sorted(sent)
+    assert "app is full" in server.log
+
+
+def test_answers_wait_while_the_file_is_away(server, diseases, tmp_path):
+    student = Student(
+        server.printed(r"join at (\S+)"), finished_record(Experiment(diseases.study), 1)
+    )
+    path = (tmp_path / "class.db").rename(tmp_path / "away.db")
+    with ThreadPoolExecutor() as pool:
+        taking = pool.submit(asyncio.run, student.take_part())
+        server.printed("(move it back)")
+        path.rename(tmp_path / "class.db")
+        taking.result(60)
+    assert ClassFile(tmp_path / "class.db").size() == 30
 
 
 def test_a_visitor_needs_the_token_and_can_neither_fetch_files_nor_run_code(server, tmp_path):
-    link = server.printed(r"join at (\S+)")
+    link = app_link(server)
     token = link.partition("?")[2]
     files = (
         "class.db",
         "voila/files/class.db",
         "voila/files/app.ipynb",
         "api/contents",
+        "login",
+        "logout",
+        "voila/static/index.html",
+        "voila/api/themes/x",
         "voila/api/contents",
     )
-    for path in ("", "?token=wrong", *(f"{file}?{token}" for file in files)):
+    for path in (
+        "",
+        "?token=wrong",
+        "join",
+        "join?token=wrong",
+        *(f"{file}?{token}" for file in files),
+    ):
         with pytest.raises(urllib.error.HTTPError) as refusal:
             urllib.request.urlopen(server.url + path)
         assert refusal.value.code in (403, 404)

@@ -20,6 +20,7 @@ from contextmodel.analysis.validation import Validation, cross_validate
 from contextmodel.analysis.verdicts import THEORIES, WEIGHTS, Duel, against_the_best, duels
 from contextmodel.models.catalogue import KINDS, Rivals, option_defaults
 from contextmodel.models.conjunctions import RULES
+from contextmodel.models.gcm import GCM
 from contextmodel.models.saving import build_model
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
@@ -103,7 +104,13 @@ class Comparison(Result):
             "model's c does"
         )
         allowed = ["each theory may guess"] * self.terms.guessing + [gamma] * self.terms.scaling
-        return f"To be fair to both, {', and '.join(allowed)}." if allowed else ""
+        fair = f"To be fair to both, {', and '.join(allowed)}." if allowed else ""
+        judged = (fit.problem.first for fit in self._judged.values())
+        if self.problem.studies[0].continuous and (
+            gcm := next(m for m in judged if isinstance(m, GCM))
+        ):
+            fair += f" Both have {gcm.distance} distance and {gcm.decay} decay."
+        return fair.strip()
 
     @property
     def notes(self) -> list[str]:

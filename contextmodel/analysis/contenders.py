@@ -41,19 +41,22 @@ class Terms:
             "guessing": self.guessing and "guess" not in own,
             "scaling": self.scaling and scaling,
         }
-        entry = _on(posed, like, {name: True for name, wanted in options.items() if wanted})
+        given = {name: True for name, wanted in options.items() if wanted}
+        if isinstance(like, type) and like in KINDS.values():
+            given["scaling"] = options["scaling"]  # whatever the model passed has
+        entry = _on(posed, like, given)
         return replace(entry, free=self._free(entry), shared=_shared(posed, entry))
 
     def _free(self, entry: Problem) -> list[str]:
         names = []
-        for model in entry.models.values():
+        for model in [entry.whole] if entry.whole else entry.models.values():
             declaration = model.declaration
             # The context model has no bias, so neither has its rival.
             unbiased = type(model) is PrototypeModel and not model.study.continuous
             names += [
                 n
                 for n in free_names(model, None)
-                if not (unbiased and declaration[n].group == "bias")
+                if not (unbiased and declaration[n].group.endswith("bias"))
             ]
             names += [name for name in self.also_free if name in declaration.places]
         return list(dict.fromkeys(names))
@@ -79,14 +82,16 @@ def _on(
 
 def _shared(posed: Problem, entry: Problem) -> list[str] | None:
     """Theories name their parameters differently, so each shares those that it has."""
-    if posed.shared is None:
+    if posed.shared is None and posed.whole:
         return None
-    names = [posed.shared] if isinstance(posed.shared, str) else posed.shared
-    free = {one for name in entry.free or () for one in (name, name.partition("[")[0])}
+    names = [posed.shared] if isinstance(posed.shared, str) else list(posed.shared or ())
+    # What we add is shared too, so that it costs a theory one value and not one for each condition.
+    names += ["guess", "gamma"] if names else []
+    declaration = entry.first.declaration
     return [
-        name
-        for name in names
-        if name in entry.first.declaration.places and (entry.free is None or name in free)
+        n
+        for n in names
+        if n in declaration.places and any(declaration[one].free for one in declaration.expand(n))
     ]
 
 

@@ -30,6 +30,7 @@ class Evidence:
     """The fits are to the same responses, each by their most natural loss."""
 
     fits: Mapping[str, Fit]
+    caution: float = 1.0  # widens the margin
 
     @cached_property
     def _studies(self) -> list[Study]:
@@ -71,9 +72,9 @@ class Evidence:
         from scipy.special import stdtrit
 
         if self._studies[0].kind.least_variance:
-            return 4.0
+            return 4.0 * self.caution
         spare = self._unexplained[1]
-        return float(stdtrit(spare, _TWO_SIGMA)) ** 2 if spare else np.inf
+        return self.caution * float(stdtrit(spare, _TWO_SIGMA)) ** 2 if spare else np.inf
 
     def lead(self, first: str, second: str) -> float:
         return self.scores[second] - self.scores[first]
@@ -84,6 +85,6 @@ class Evidence:
 
     @property
     def winner(self) -> str | None:
-        """The fit that is clearly ahead of every other, if there is one."""
-        best, second = sorted(self.fits, key=self.scores.__getitem__)[:2]
-        return best if self.beats_a_constant and self.lead(best, second) > self.margin else None
+        """The fit that is clearly ahead of every other, and of a constant, if there is one."""
+        best, second = sorted(self.scores, key=self.scores.__getitem__)[:2]
+        return best if best != CONSTANT and self.lead(best, second) > self.margin else None

@@ -176,7 +176,9 @@ def fit(
     if by is None:
         return solve(problem, progress)
     if by != "participant" or (problem.shared and "" in problem.models):
-        raise InputError('by can be "participant". With one condition there is nothing shared.')
+        raise InputError(
+            'by can be "participant", with nothing shared unless there are conditions.'
+        )
     people = problem.each_participant()
     rows = run_all(_fit_one, list(people.values()), n_jobs, progress, "Fitting")
     table = pd.DataFrame(rows, pd.Index(people, name="participant"))

@@ -66,7 +66,7 @@ def landscape(
     progress: as `fit` takes it.
     """
     problem = Problem.of(model, None if measure in ("r", "rmse") else measure)
-    first = problem.first
+    first = problem.leading
     across, up = first.declaration[x], first.declaration[y]
     held = first.declaration.expand(held)
     if not separable(first, x, y, held):
@@ -87,9 +87,19 @@ def landscape(
 
 def _row(problem: Problem, points: list[dict[str, float]], held: list[str], measure: str) -> Matrix:
     models, settings = problem.models.values(), {}
+    local = [
+        (
+            {name: own for name in points[0] for own in problem.own_names(condition, name) or ()},
+            problem.own_names(condition, held) or (),
+        )
+        for condition in problem.models
+    ]
     for column, point in enumerate(points):
         with suppress(InputError):  # the shares would sum to more than 1
-            settings[column] = [model.values.updated(point, held).vector for model in models]
+            settings[column] = [
+                model.values.updated({own[name]: point[name] for name in own}, kept).vector
+                for model, (own, kept) in zip(models, local, strict=True)
+            ]
     predicted = [
         expected_responses(model, Values(model.declaration, np.array(vectors)))
         for model, vectors in zip(models, zip(*settings.values(), strict=True), strict=False)

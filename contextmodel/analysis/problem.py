@@ -1,6 +1,6 @@
 """The problem that every analysis takes: conditions, what is free, what is shared, the loss."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.analysis.objective import Objective
-from contextmodel.analysis.space import Names, Space, alike
+from contextmodel.analysis.space import Names, Space
 from contextmodel.models import scoring
 from contextmodel.models.conditions import by_condition, stacked, with_values_from
 from contextmodel.models.model import Model, as_model
@@ -72,6 +72,11 @@ class Problem:
     def first(self) -> Model:
         return next(iter(self.models.values()))
 
+    @property
+    def leading(self) -> Model:
+        """The model that has the one set of values; or else the first condition's."""
+        return self.model if self.has_one_setting else self.first
+
     @cached_property
     def studies(self) -> list[Study]:
         return [model.study for model in self.models.values()]
@@ -96,7 +101,34 @@ class Problem:
     @cached_property
     def space(self) -> Space:
         shared = self.shared if self.whole else self.shared or ()
-        return Space(list(self.models.values()), self.free, shared)
+        free, common = (
+            [self.own_names(one, names) for one in self.models] for names in (self.free, shared)
+        )
+        return Space(list(self.models.values()), free, common)
+
+    def joint_names(self, condition: str) -> Mapping[str, str]:
+        """What a condition's parameters are called in the one model that they are of, if any."""
+        if self.whole and self.whole.study.conditions:
+            return self.whole._joint_names[condition]
+        return {name: name for name in self.models[condition].declaration.names}
+
+    def own_names(self, condition: str, names: Names | None) -> list[str] | None:
+        """Those of some parameters and groups that one condition has, by its own names for them."""
+        if names is None:
+            return None
+        joint, found = self.joint_names(condition), []
+        declarations = [
+            one.declaration for one in ([self.whole] if self.whole else self.models.values())
+        ]
+        for name in [names] if isinstance(names, str) else names:
+            if not any(name in declaration.places for declaration in declarations):
+                declarations[0].place(name)  # raises, with the names that there are
+            found += [
+                own
+                for own, whole in joint.items()
+                if name in (whole, whole.partition("[")[0], own.partition("[")[0])
+            ]
+        return found
 
     @cached_property
     def objective(self) -> Objective:
@@ -134,13 +166,12 @@ class Problem:
     @cached_property
     def labels(self) -> list[str]:
         """A name for each place in the space's long vector."""
-        models, labels = list(self.models.values()), []
-        for condition, model in self.models.items():
-            for name in model.declaration.names:
-                having = sum(name in other.declaration.places for other in models)
-                is_one = self.has_one_setting and len(alike(models, model, name)) == having
-                labels.append(name if is_one else f"{condition}: {name}")
-        return labels
+        return [
+            joint if self.has_one_setting or own in shared else f"{condition}: {own}"
+            for condition in self.models
+            for shared in [self.own_names(condition, self.shared) or ()]
+            for own, joint in self.joint_names(condition).items()
+        ]
 
     @property
     def free_places(self) -> dict[str, int]:
@@ -153,13 +184,7 @@ class Problem:
         if "" in self.models:
             return self.models[""]
         if self.whole and self.has_one_setting:
-            whole = with_values_from(self.whole, self.models.values())
-            parts = by_condition(whole)
-            if all(
-                np.allclose(parts[n].params, one.params, rtol=1e-12, atol=0)
-                for n, one in self.models.items()
-            ):
-                return whole
+            return with_values_from(self.whole, self.models)
         return dict(self.models)
 
     def stacked(self, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -181,9 +206,16 @@ class Problem:
         # No worker is to be sent everyone's responses with each person's.
         bare = self.whole and self.whole.with_study(self.whole.study.without_responses())
         return {
-            name: replace(self, models=own, whole=bare, asked_loss=self.loss)
+            name: replace(
+                self, models=own, whole=bare, asked_loss=self.loss, free=self._free_in(own)
+            )
             for name, own in models.items()
         }
+
+    def _free_in(self, conditions: Iterable[str]) -> Names | None:
+        if self.free is None or self.whole:
+            return self.free
+        return [name for one in conditions for name in self.own_names(one, self.free) or ()]
 
     def marked(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(simulated=True) if self.simulated else table

@@ -10,7 +10,6 @@ from contextmodel.models.model import Model
 from contextmodel.models.parameters import Values
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
-from contextmodel.studies.wording import listing
 
 Names = str | Sequence[str]
 
@@ -48,18 +47,6 @@ def _coordinates(model: Model, names: list[str]) -> Iterator[tuple[Coordinates, 
         yield Ranges([declaration[name] for name in plain]), plain
 
 
-def _those_of(model: Model, names: Names | None, models: Sequence[Model]) -> Names | None:
-    """A name that only other conditions have is no concern of this one."""
-    if names is None:
-        return None
-    return [
-        name
-        for name in ([names] if isinstance(names, str) else names)
-        if name in model.declaration.places
-        or not any(name in other.declaration.places for other in models)
-    ]
-
-
 def alike(models: Sequence[Model], model: Model, name: str) -> tuple[int, ...]:
     """The conditions that can share one's parameter: they have it, and any set that it is in."""
     parameter = model.declaration[name]
@@ -69,41 +56,36 @@ def alike(models: Sequence[Model], model: Model, name: str) -> tuple[int, ...]:
     return tuple(n for n in having if set(models[n].declaration.expand(key)) == members)
 
 
-def _checked_shared(models: Sequence[Model], shared: Names, free: list[list[str]]) -> set[str]:
-    common = set()
-    for model in models:
-        declaration = model.declaration
-        asked = declaration.expand(_those_of(model, shared, models) or ())
-        for one in dict.fromkeys(
-            declaration[n].group if declaration[n].sums_to_one else n for n in asked
-        ):
-            names = declaration.expand(one)
-            if declaration[names[0]].sums_to_one and len(alike(models, model, names[0])) < len(
-                models
-            ):
-                raise InputError(
-                    f"To share {listing(names)}, every condition must have just those."
-                )
-            live = {name for name in names if not declaration[name].inert}
-            if live and not any(live.intersection(own) for own in free):
-                raise InputError(f"{one} cannot be shared while it is held. Add it to free=.")
-            common.update(names)
+def _check_shared(
+    models: Sequence[Model], number: int, shared: Names, free: list[list[str]]
+) -> set[str]:
+    """All that one condition shares: a sum-to-1 set goes whole."""
+    declaration, common = models[number].declaration, set[str]()
+    for name in declaration.expand(shared):
+        whole = declaration[name].group if declaration[name].sums_to_one else name
+        names = declaration.expand(whole)
+        live = {one for one in names if not declaration[one].inert}
+        if live and not any(live.intersection(own) for own in free):
+            raise InputError(f"{whole} cannot be shared while it is held. Add it to free=.")
+        common.update(names)
     return common
 
 
 class Space:
     """Maps the optimiser's point to one long vector of every model's values, end to end."""
 
-    def __init__(self, models: Sequence[Model], free: Names | None, shared: Names | None) -> None:
-        """If `shared` is None, everything is."""
+    def __init__(
+        self, models: Sequence[Model], free: Sequence[Names | None], shared: Sequence[Names | None]
+    ) -> None:
+        """For each model: what is free, or None for the usual; what it shares, or None for all."""
         self.models = models
         self.held = np.concatenate([model.values.vector for model in models])
         ends = np.cumsum([len(model.declaration.names) for model in models]).tolist()
         self.slices = [slice(*pair) for pair in zip([0, *ends], ends, strict=False)]
-        each_free = [free_names(model, _those_of(model, free, models)) for model in models]
-        common = None if shared is None else _checked_shared(models, shared, each_free)
+        each_free = list(map(free_names, models, free))
         by_users: dict[tuple[int, ...], set[str]] = {}
-        for number, names in enumerate(each_free):
+        for number, (names, asked) in enumerate(zip(each_free, shared, strict=True)):
+            common = None if asked is None else _check_shared(models, number, asked, each_free)
             for name in names:
                 is_shared = common is None or name in common
                 users = alike(models, models[number], name) if is_shared else (number,)

@@ -43,17 +43,26 @@ def tipping_points(
         (condition, one, name)
         for condition, one in problem.models.items()
         for name in one.declaration.expand(
-            one.declaration.names if parameters is None else parameters
+            problem.own_names(condition, parameters or [*one.declaration.groups]) or ()
         )
     ]
     rows = []
     with reporting(progress, "Tipping points") as report:
         for done, (condition, one, name) in enumerate(moves):
             report(done, len(moves))
-            turns = _turns(one, name, one.declaration.expand(held))
+            turns = _turns(one, name, problem.own_names(condition, held) or [])
             for value, row, *sides in sorted(turns, key=lambda turn: (round(turn[0], 10), turn[1])):
                 below, above = (spell_leaders(side, one.study.categories) for side in sides)
-                rows.append((name, value, one.study.items[row], below, above, condition))
+                rows.append(
+                    (
+                        problem.joint_names(condition)[name],
+                        value,
+                        one.study.items[row],
+                        below,
+                        above,
+                        condition,
+                    )
+                )
     table = pd.DataFrame(rows, columns=[*COLUMNS, "condition"]).astype({"value": float})
     return table[COLUMNS] if "" in problem.models else table
 

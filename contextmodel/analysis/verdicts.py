@@ -26,9 +26,10 @@ class Side:
 class Duel:
     question: str
     sides: tuple[Side, Side]
+    caution: float = 1.0
 
     def evidence(self, fits: Mapping[str, Fit]) -> Evidence:
-        return Evidence({side.entry: fits[side.entry] for side in self.sides})
+        return Evidence({side.entry: fits[side.entry] for side in self.sides}, self.caution)
 
     def winner(self, fits: Mapping[str, Fit]) -> Side | None:
         winner = self.evidence(fits).winner
@@ -46,6 +47,8 @@ class Duel:
             return f"{undecided} neither beats a constant prediction."
         if evidence.margin == float("inf"):
             return f"{undecided} the models have as many free values as there are responses."
+        if winner is None and lead > evidence.margin:
+            return f"{undecided} neither clearly beats a constant prediction."
         if winner is None:
             return f"{undecided} {ahead.subject} is ahead by only {figures}."
         if study.simulated:
@@ -61,9 +64,9 @@ def duels(built_in: Mapping[type[Model], str]) -> list[Duel]:
     found = []
     if FrequencyModel in built_in:
         weighted = Side(built_in[FrequencyModel], "Yes", "the model with them")
-        found += [
-            Duel(WEIGHTS, (weighted, Side(built_in[ContextModel], "No", "the model without them")))
-        ]
+        plain = Side(built_in[ContextModel], "No", "the model without them")
+        # These two mimic each other closely where people differ, and a margin of 4 errs too often.
+        found += [Duel(WEIGHTS, (weighted, plain), caution=1.5)]
     exemplars = Side(
         built_in[GCM if GCM in built_in else ContextModel], "Exemplars", "the exemplar model"
     )

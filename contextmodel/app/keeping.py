@@ -80,6 +80,7 @@ class Keeping(Panel):
             study = model.study
             size = study.design.exemplars.values.size + study.test_items.values.size
             size += sum(len(answers.value) for answers in study.answered)
+            size += sum(map(len, study.images.values())) // 3
             content = to_zip(study, describe_model(model)) if size <= _MOST_NUMBERS else b""
             self._packed[model] = base64.b64encode(content).decode()
         return self._packed[model]

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import lru_cache
 from typing import Any
 
 from contextmodel.app.drawing import draw
@@ -22,6 +23,8 @@ from contextmodel.app.panels.upload import Upload
 from contextmodel.app.panels.whose import WhoseResponses
 from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.sliders import Sliders
+from contextmodel.classroom.pictures import looks_of
+from contextmodel.studies.study import Study
 
 # The page sends these of its own accord, so they leave a notice standing.
 _UNPROMPTED = ("settle", "record", "restore")
@@ -48,8 +51,8 @@ class Laboratory:
             "data": Data(session, self.upload),
             "take-part": TakePart(session, self.responses),
         }
-        if session.hosting.join_link:
-            self._tabs["join"] = Join(session)
+        if session.hosting.join_link and not session.hosting.is_student:
+            self._tabs["join"] = Join(session, self.responses)
         self._panels = [self.responses, Header(session), self._controls, Exports(session)]
         self._panels += [Fitting(session), self.keeping, self.upload, *self._tabs.values()]
         self.actions = self._collect("on_")
@@ -135,13 +138,25 @@ class Laboratory:
         sidebar = "sliders" in parts if parts else self._tabs[tab].has_sliders
         names = {"session": session, "state": state, "study": state.study, "parts": parts}
         names |= {"responses": self.responses, "tab": tab}
+        if self.responses.closed:
+            return {"page": draw("closed"), "controls": "", "panel": ""}
         return {
             "page": draw("page", tabs=self._tabs, sidebar=sidebar, **names),
             "controls": draw("controls", panel=self._controls, **names) if sidebar else "",
             "panel": draw(tab, panel=self._tabs[tab], **names),
         }
 
+    def pictures(self) -> dict[str, str]:
+        """Those of every condition, and of a class's own experiment."""
+        return _pictures_of(self.session.state.setting.study, self.responses.taken.study)
+
     def close(self) -> None:
         for name in self.session.jobs.running():
             self.session.jobs.cancel(name)
         self.sliders.close()
+
+
+@lru_cache(2)
+def _pictures_of(*studies: Study) -> dict[str, str]:
+    parts = [part for study in studies for part in (study, *study.by_condition.values())]
+    return {key: url for part in parts for key, url in looks_of(part).sources.items()}

@@ -9,7 +9,7 @@ from contextmodel.models.catalogue import KINDS, option_defaults
 from contextmodel.models.saving import build_model, describe_model
 
 # These belong to the server or the page, and say nothing about the model.
-_NOT_OURS = ("token", "theme", "tab")
+_NOT_OURS = ("token", "theme", "tab", "role", "visitor")
 
 
 def to_query(source: str, setting: Setting) -> str:

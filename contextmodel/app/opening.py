@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import parse_qs
 
 from contextmodel.app.link import from_query
@@ -12,6 +13,7 @@ from contextmodel.app.session import Hosting, Looking, Notice, Session
 from contextmodel.app.state import State, Work
 from contextmodel.app.widget import App
 from contextmodel.classroom.store import ClassFile
+from contextmodel.classroom.trouble import TroubleBoard
 from contextmodel.models.catalogue import Rivals, named_rivals
 from contextmodel.models.model import Model, as_model
 from contextmodel.models.saving import build_model, load_model
@@ -81,13 +83,17 @@ def _dashboard(rivals: Rivals) -> Session:
     except ValueError:
         linked, state = None, State(offered, *first)
         notice = Notice("That link is damaged, or its study is not here.", error=True)
+    is_student, board = query.startswith("role=student"), environment.get("CONTEXTMODEL_TROUBLE")
     hosting = Hosting(
         served="VOILA_KERNEL_ID" in environment,
         linked=linked is not None,
         classroom=ClassFile(class_path) if class_path else None,
         join_link=environment.get("CONTEXTMODEL_JOIN", ""),
+        is_student=is_student,
+        trouble=TroubleBoard(Path(board)) if board and not is_student else None,
     )
     looking = Looking(tab=parse_qs(query).get("tab", ["explore"])[0])
     if hosting.classroom:
-        looking.whose[offered.first] = "class"  # the projector opens on the class's ratings
+        # The projector opens on the class's answers, and a student on their own.
+        looking.whose[offered.first] = "mine" if is_student else "class"
     return Session(state, hosting, looking, notice=notice)

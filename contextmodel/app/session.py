@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from contextmodel.app.jobs import Job, Jobs, Task
 from contextmodel.app.state import State
 from contextmodel.classroom.store import ClassFile
+from contextmodel.classroom.trouble import TroubleBoard
 
 # Sends a message, and perhaps a file's content, to the page that asked.
 Reply = Callable[[dict[str, Any], bytes | None], None]
@@ -20,6 +21,8 @@ class Hosting:
     linked: bool = False  # the address said what to open
     classroom: ClassFile | None = None
     join_link: str = ""
+    is_student: bool = False
+    trouble: TroubleBoard | None = None
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
 from itertools import count
 
 from contextmodel.app.offered import OfferedStudies
@@ -64,7 +63,7 @@ class State:
         self.future: list[Step] = []
         self.trace: deque[Visit] = deque(maxlen=_TRACE_LENGTH)
         self.gesture: object = None  # while it lasts, changes that name it are one step
-        self._show(Work(source, {source: setting}), "study", setting.shown)
+        self._show(Work(source, {source: setting}), "study", setting.study)
 
     @property
     def setting(self) -> Setting:
@@ -148,23 +147,20 @@ class State:
 
     def go_to(self, work: Work) -> None:
         """Show some work, without making a step of it."""
-        if work.setting.shown is self.setting.shown:
-            self._show(work, self.whose, self.study)
+        if work.setting.study is self.setting.study:
+            self._show(work, self.whose, self.model.study)
         else:
-            self._show(work, "study", work.setting.shown)
+            self._show(work, "study", work.setting.study)
 
     def show_responses(self, whose: str, study: Study) -> None:
         """Whose responses are shown, and how many have arrived, is no part of Undo."""
         self._show(self.work, whose, study)
 
     def _show(self, work: Work, whose: str, study: Study) -> None:
-        setting = work.setting
-        model = part = setting.model
-        if setting.condition:
-            part = in_condition(model, setting.condition)
-        if study is not part.study:
-            part = part.with_study(study)
-            model = _with_only(model, setting.condition, study) if setting.condition else part
+        model, condition = work.setting.model, work.setting.condition
+        model = model if study is model.study else model.with_study(study)
+        part = in_condition(model, condition) if condition else model
+        study = part.study
         grid, score = all_memberships(part), None
         if study.answers:
             score = scoring.score([study], [study.observed.expected(grid)])
@@ -181,17 +177,6 @@ class State:
             self.trace.append(
                 Visit(number, self.score.r, self.model, self.setting.choice, self.study)
             )
-
-
-def _with_only(model: Model, condition: str, study: Study) -> Model:
-    return model.with_study(_answered_only_in(model.study, condition, study))
-
-
-@lru_cache(4)  # a study is told from another by its identity
-def _answered_only_in(whole: Study, condition: str, study: Study) -> Study:
-    """One's own responses, or a class's, are never pooled with the other conditions'."""
-    parts = {**whole.without_responses().by_condition, condition: study}
-    return whole.changed(by_condition=parts, about=replace(study.about, title=whole.title))
 
 
 def same_numbers(first: Model, second: Model) -> bool:

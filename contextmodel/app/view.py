@@ -12,13 +12,15 @@ import traitlets
 
 from contextmodel.app.drawing import draw
 from contextmodel.app.laboratory import Laboratory
+from contextmodel.classroom.screens import PAGES
 from contextmodel.plots.style import DARK
 from contextmodel.resources import PLOTLY_JS
 
 
 def _joined(pattern: str) -> str:
     """The page's scripts, or styles, as one text: they share a scope and need no build."""
-    files = sorted(Path(__file__).parent.glob(f"static/{pattern}"))
+    shared = [file for file in sorted(PAGES.glob(pattern)) if file.name != "page.js"]
+    files = shared + sorted(Path(__file__).parent.glob(f"static/{pattern}"))
     return "\n".join(file.read_text("utf-8") for file in files)
 
 
@@ -31,6 +33,9 @@ class View(anywidget.AnyWidget):
     controls = traitlets.Unicode().tag(sync=True)
     panel = traitlets.Unicode().tag(sync=True)
     still = traitlets.Unicode().tag(sync=True)  # what a notebook shows without a kernel
+    pictures = traitlets.Dict().tag(
+        sync=True
+    )  # the page names them, so a move does not resend them
     progress = traitlets.Dict().tag(sync=True)
     answered = traitlets.Int().tag(sync=True)
     children = traitlets.Tuple().tag(sync=True, **ipywidgets.widget_serialization)
@@ -48,6 +53,7 @@ class View(anywidget.AnyWidget):
         still = not session.hosting.served and draw("still", state=session.state, parts=self._parts)
         return laboratory.drawn(self._parts) | {
             "still": still or "",
+            "pictures": laboratory.pictures(),
             "progress": {name: job.fraction for name, job in running.items() if job.fraction},
             "answered": laboratory.answered,
         }
@@ -68,7 +74,7 @@ class View(anywidget.AnyWidget):
             laboratory.sliders.resend()
         elif action == "beat":
             reply({"kind": "beat"})
-            if laboratory.responses.class_has_grown():
+            if laboratory.responses.has_news():
                 laboratory.settle()
         elif action in laboratory.actions:
             with laboratory.lock:

@@ -1,8 +1,7 @@
-"""A study as one person takes it: what they see, in what order, and their answers."""
+"""A study as one person takes it: what they are shown, and what their record says they answered."""
 
 import hashlib
 import json
-import random
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -11,13 +10,15 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from contextmodel.classroom.pictures import Looks, looks_of
 from contextmodel.reading.study import with_table
-from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import listing
 
 _LIMITS = {"exemplars": 40, "test items": 40, "dimensions": 8, "categories and conjunctions": 10}
-_FEWEST_PRACTICE, _MOST_PRACTICE = 16, 60
+_MOST_CONDITIONS, _SHORTEST_BLOCK, _LONGEST_BLOCK, _MOST_BLOCKS = 12, 16, 60, 50
+STAGES = ("joined", "practising", "tested", "finished")
 
 
 class Answer(NamedTuple):
@@ -29,132 +30,229 @@ class Answer(NamedTuple):
     rating: float | None
 
 
-@dataclass(frozen=True)
-class Participation:
-    """One participant's way through: a screen of cases, the practice trials, a pause, the test."""
+class Trial(NamedTuple):
+    """A choice in practice, and the right one."""
 
     participant: str
-    practice: list[int]
-    test: list[int]
-    step: int
+    trial: int
+    block: int
+    item: str
+    response: str
+    feedback: str
+
+
+@dataclass(frozen=True)
+class Participation:
+    participant: str
+    condition: str
+    stage: str
+    practice: tuple[Trial, ...]
     answers: tuple[Answer, ...]
 
     @property
-    def first_test_step(self) -> int:
-        return len(self.practice) + 2
-
-    @property
     def finished(self) -> bool:
-        return self.step >= self.first_test_step + len(self.test)
+        return self.stage == STAGES[-1]
 
 
-class Experiment:
+class Task:
+    """What one condition asks of a person."""
+
     def __init__(self, study: Study) -> None:
-        self.study, self._words = study, study.about.presentation
-        self.noun: str = self._words.get("noun", "item")
-        self.columns = study.columns if study.rated else study.categories
+        self.study, self._said = study, study.about.presentation
+        self.looks: Looks = looks_of(study)
+        self.labels = list(dict.fromkeys(study.design.spelled_labels))
+        possible = study.columns if study.rated else study.categories
+        asked = self._said.get("asked", ()) if study.rated else ()
+        self.columns = [name for name in possible if name in asked] or list(possible)
 
     @property
     def obstacle(self) -> str:
-        """Why nobody could take this experiment, or ""."""
-        study = self.study
+        study, looks = self.study, self.looks
         sizes = (
             len(study.design.exemplars),
             *map(len, (study.items, study.dimensions, self.columns)),
         )
         for (what, most), size in zip(_LIMITS.items(), sizes, strict=True):
-            if size > most:
+            if size > most and not (what == "dimensions" and study.images):
                 return f"This study has {size:,} {what}, and a person can take on {most} here."
-        return "" if len(study.categories) > 1 else "This study has only one category to learn."
+        names = (*study.design.exemplars.names, *study.items)
+        every = zip(names, (*looks.exemplars, *looks.items), strict=True)
+        if looks.any and (bare := [name for name, look in every if not look.picture]):
+            return f"There is no picture of {listing(dict.fromkeys(bare))}."
+        return looks.trouble or "This study has only one category to learn." * (
+            len(self.labels) < 2
+        )
+
+    @cached_property
+    def block(self) -> list[int]:
+        """The exemplars of one block, each as often as its frequency has it."""
+        frequency = self.study.design.frequency
+        repeats = frequency / frequency.min()
+        repeats *= min(1.0, _LONGEST_BLOCK / repeats.sum())
+        return [row for row, times in enumerate(repeats) for _ in range(max(1, round(times)))]
+
+    @property
+    def criterion(self) -> int:
+        """How many blocks in a row without an error end the practice; 0 if none do."""
+        return max(self._said.get("criterion", int(self.looks.any)), 0)
+
+    @property
+    def blocks(self) -> int:
+        """At most. Cases that are read as words are studied first, so they need little practice."""
+        usual = 12 if self.looks.any else 1 if len(self.block) >= _SHORTEST_BLOCK else 2
+        return min(max(self._said.get("blocks", usual), 1), _MOST_BLOCKS)
+
+    def trials(self, participant: str, practice: Iterable[Any]) -> Iterable[Trial]:
+        design = self.study.design
+        for number, (row, label) in enumerate(practice):
+            item, right = _at(design.exemplars.names, row), design.spelled_labels[row]
+            block = 1 + number // len(self.block)
+            yield Trial(participant, number + 1, block, item, _at(self.labels, label), right)
+
+    def answers(self, participant: str, test: Iterable[Any]) -> Iterable[Answer]:
+        low, high = self.study.units
+        for row, given in test:
+            item = _at(self.study.items, row)
+            if not self.study.rated:
+                (choice,) = given
+                yield Answer(participant, item, _at(self.columns, choice), None)
+                continue
+            for category, rating in zip(self.columns, given, strict=True):
+                if not low <= rating <= high:
+                    raise ValueError(f"the rating {rating} is off the scale")
+                yield Answer(participant, item, category, float(rating))
+
+
+def _at(names: Any, place: Any) -> str:
+    if type(place) is not int or place < 0:
+        raise ValueError(f"{place!r} is no position")
+    return names[place]
+
+
+class Experiment:
+    def __init__(self, study: Study) -> None:
+        self.study, self._said = study, study.about.presentation
+        self.noun: str = self._said.get("noun", "item")
+
+    @cached_property
+    def tasks(self) -> dict[str, Task]:
+        """By condition; the one key is "" where there are none."""
+        return {
+            name: Task(one) for name, one in (self.study.by_condition or {"": self.study}).items()
+        }
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why nobody could take this experiment, or ""."""
+        if (count := len(self.study.conditions)) > _MOST_CONDITIONS:
+            return (
+                f"This study has {count} conditions, and a class can be dealt {_MOST_CONDITIONS}."
+            )
+        return next(filter(None, (task.obstacle for task in self.tasks.values())), "")
+
+    @cached_property
+    def structure(self) -> str:
+        """The same for two studies with the same items, categories and dimensions."""
+        studies = {name: task.study for name, task in self.tasks.items()}
+        return _digest(
+            [
+                [
+                    name,
+                    one.dimensions,
+                    one.columns,
+                    one.units,
+                    one.rated,
+                    one.items,
+                    one.design.spelled_labels,
+                ]
+                + [
+                    one.design.table(items)[list(one.dimensions)].to_csv()
+                    for items in (one.design.exemplars, one.test_items)
+                ]
+                + [one.design.frequency.tolist()]
+                for name, one in studies.items()
+            ]
+        )
 
     @cached_property
     def fingerprint(self) -> str:
-        """The same for two studies exactly when answers to one are answers to the other."""
-        study, learned = self.study, self.study.design
-        # Class files keep this, so what goes into it must never change.
-        stimuli = [
+        """The same for two studies exactly when a person would meet the same in both."""
+        met = [
             [
-                [d.spell(value) for d, value in zip(learned.dimensions, row, strict=True)]
-                for row in rows
+                task.columns,
+                task.block,
+                task.blocks,
+                task.criterion,
+                list(map(self.readable, task.labels)),
             ]
-            for rows in (learned.exemplars.values, study.test_items.values)
+            + [[look.picture, look.unseen] for look in (*task.looks.exemplars, *task.looks.items)]
+            for task in self.tasks.values()
         ]
-        training = learned.spelled_labels, learned.frequency.tolist()
-        design = [stimuli, training, study.items, self.columns, study.units, study.rated]
-        return hashlib.sha256(json.dumps(design).encode()).hexdigest()[:20]
+        return _digest([self.structure, met, self.ends])
 
     def readable(self, label: str) -> str:
-        names = self._words.get("categories", {})
+        names = self._said.get("categories", {})
         return " and ".join(names.get(part, part) for part in label.split("&"))
 
+    def word_for(self, name: str) -> str:
+        """What a participant saw for a dimension or a category."""
+        return self._said.get("dimensions", {}).get(name) or self.readable(name)
+
     @property
-    def category_names(self) -> list[str]:
-        return [self.readable(name) for name in self.study.categories]
+    def ends(self) -> list[str]:
+        """The words for the lowest and the highest rating."""
+        said = self._said.get("ends", ())
+        return list(said) if len(said) == 2 else ["surely not", "surely"]
 
     @property
     def glossary(self) -> list[tuple[str, str]]:
         """The words that a participant saw for categories and dimensions, with their own names."""
-        words = [
-            *self._words.get("categories", {}).items(),
-            *self._words.get("dimensions", {}).items(),
-        ]
-        return [(word, name) for name, word in words]
-
-    def features(self, values: Matrix) -> list[tuple[str, str]]:
-        """An item as a participant sees it: each dimension's name and the word for its value."""
-        names, words = self._words.get("dimensions", {}), self._words.get("values", {})
-        spelled = (
-            (d.name, d.spell(v)) for d, v in zip(self.study.design.dimensions, values, strict=True)
-        )
-        return [
-            (names.get(name, name), words.get(name, {}).get(value, value or "unknown"))
-            for name, value in spelled
-        ]
+        said = {**self._said.get("categories", {}), **self._said.get("dimensions", {})}
+        return [(word, name) for name, word in said.items() if word.casefold() != name.casefold()]
 
     def participation(self, record: Mapping[str, Any]) -> Participation:
-        """What a browser's record says. Only the screens that were completed give answers."""
-        participant, step = record["id"], int(record["step"])
-        if not re.fullmatch(r"[0-9a-f]{32}", participant):
-            raise InputError("The record of this experiment is damaged: its id is not one of ours.")
-        practice, test = self._order(participant)
-        if kept := record.get("order"):
-            if [sorted(order) for order in kept] != [sorted(practice), sorted(test)]:
-                raise InputError("The record of this experiment is of other trials.")
-            practice, test = kept
-        participation = Participation(participant, practice, test, step, ())
-        done = test[: max(step - participation.first_test_step, 0)]
-        answers = [a for row in done for a in self._answers(participant, row, record["fields"])]
-        return replace(participation, answers=tuple(answers))
+        """What a browser's record says. It holds only the screens that were completed."""
+        try:
+            who, task = record["id"], self.tasks[record["condition"]]
+            if not re.fullmatch(r"[0-9a-f]{32}", who):
+                raise ValueError("its id is not one of ours")
+            tested = {row for row, _ in record["test"]}
+            if len(record["practice"]) > task.blocks * len(task.block) or len(tested) < len(
+                record["test"]
+            ):
+                raise ValueError("it has too many trials")
+            practice, answers = (
+                task.trials(who, record["practice"]),
+                task.answers(who, record["test"]),
+            )
+            reached = [
+                True,
+                record["practice"],
+                record["testing"],
+                len(tested) == len(task.study.items),
+            ]
+            stage = [name for name, has in zip(STAGES, reached, strict=True) if has][-1]
+            return Participation(who, record["condition"], stage, tuple(practice), tuple(answers))
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(f"The record of this experiment is damaged: {error}.") from error
 
-    def _order(self, participant: str) -> tuple[list[int], list[int]]:
-        shuffler, frequency = random.Random(participant), self.study.design.frequency
-        repeats = frequency / frequency.min()
-        repeats *= min(1.0, _MOST_PRACTICE / repeats.sum())
-        block = [row for row, times in enumerate(repeats) for _ in range(max(1, round(times)))]
-        rounds = 1 if len(block) >= _FEWEST_PRACTICE else 2
-        practice = [row for _ in range(rounds) for row in shuffler.sample(block, len(block))]
-        count = len(self.study.items)
-        return practice, shuffler.sample(range(count), count)
+    def answered(
+        self, answers: Iterable[Answer], conditions: Mapping[str, str], origin: str
+    ) -> Study:
+        """The study with these answers in place of its own, given each participant's condition."""
+        table, study = pd.DataFrame(list(answers), columns=list(Answer._fields)), self.study
+        if not study.rated:
+            table = table.drop(columns="rating").rename(columns={"category": "response"})
+        bare = study.without_responses()
+        parts = {}
+        for name, part in (bare.by_condition or {"": bare}).items():
+            own = table[table["participant"].map(conditions).fillna("") == name]
+            parts[name] = with_table(part, own) if len(own) else part
+        study = parts.get("") or bare.changed(by_condition=parts)
+        return study.changed(
+            about=replace(self.study.about, simulated=False, responses_source=origin)
+        )
 
-    def _answers(self, participant: str, row: int, fields: Mapping[str, Any]) -> Iterable[Answer]:
-        item, (low, high) = self.study.items[row], self.study.units
-        for place, category in enumerate(self.columns):
-            if not self.study.rated and fields.get(f"choice-{row}") == str(place):
-                yield Answer(participant, item, category, None)
-            elif self.study.rated and (rating := fields.get(f"rating-{row}-{place}")) is not None:
-                if not low <= float(rating) <= high:
-                    raise InputError(f"The rating {rating} is off the scale.")
-                yield Answer(participant, item, category, float(rating))
 
-    def table(self, answers: Iterable[Answer]) -> pd.DataFrame:
-        """Answers in the layout of responses.csv."""
-        table = pd.DataFrame(list(answers), columns=list(Answer._fields))
-        if self.study.rated:
-            return table
-        return table.drop(columns="rating").rename(columns={"category": "response"})
-
-    def answered(self, answers: Iterable[Answer], origin: str) -> Study:
-        """The study with these answers in place of its own, never beside them."""
-        table, study = self.table(answers), self.study
-        study = with_table(study, table) if len(table) else study.changed(answers=None)
-        return study.changed(about=replace(study.about, simulated=False, responses_source=origin))
+def _digest(data: object) -> str:
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:20]

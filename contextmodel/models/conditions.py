@@ -1,13 +1,12 @@
 """A model on a study of several conditions: one set of values, run on each condition."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from contextmodel.models.parameters import Declaration, Parameter, Values
+from contextmodel.models.parameters import Parameter, Values
 
 if TYPE_CHECKING:
     from contextmodel.models.model import Model
@@ -22,51 +21,51 @@ def by_condition(model: "Model") -> dict[str, "Model"]:
 
 def in_condition(model: "Model", name: str) -> "Model":
     part = model._parts[name].with_study(model.study.condition(name))
-    own, whole = part.declaration, model.values
-    vector = np.array([whole[one] for one in own.names], float)
-    for group, places in _narrower_sets(own, whole.declaration):
-        total = vector[places].sum()
-        vector[places] = vector[places] / total if total else own.defaults()[group]
-    return part.with_values(Values(own, vector))
+    return part.with_values(Values(part.declaration, model.values.vector[_places(model, name)]))
 
 
-def _narrower_sets(own: Declaration, whole: Declaration) -> list[tuple[str, np.ndarray]]:
-    """Sum-to-1 sets of which a condition has only some members, as it may have of categories."""
-    return [
-        (group, places)
-        for group, places in own.groups.items()
-        if own.parameters[places[0]].sums_to_one and len(places) < len(whole.groups[group])
-    ]
+def _places(model: "Model", condition: str) -> list[int]:
+    return [model.declaration.place(name) for name in model._joint_names[condition].values()]
 
 
-def with_values_from(model: "Model", parts: Iterable["Model"]) -> "Model":
-    """The model with the values that its conditions have; the last one's, where they differ."""
-    whole, vector = model.declaration, model.values.vector.copy()
-    for part in parts:
-        places, values = (
-            [whole.place(name) for name in part.declaration.names],
-            part.params.to_numpy(copy=True),
-        )
-        for _, own in _narrower_sets(part.declaration, whole):
-            values[own] *= vector[places][own].sum()
-        vector[places] = values
-    return model.with_values(Values(whole, vector))
+def with_values_from(model: "Model", parts: Mapping[str, "Model"]) -> "Model":
+    """The model with the values that its conditions have; the first one's, where they differ."""
+    vector = model.values.vector.copy()
+    for condition, part in reversed([*parts.items()]):
+        names = model._joint_names[condition]
+        vector[_places(model, condition)] = [part.values[name] for name in names]
+    return model.with_values(Values(model.declaration, vector))
 
 
-def joint_parameters(parts: Iterable["Model"]) -> list[Parameter]:
+def joint_names(parts: Mapping[str, "Model"]) -> dict[str, dict[str, str]]:
+    """What each condition's parameters are called in the one set of values.
+
+    A sum-to-1 set with other members, as biases for other categories, is a set of its own. It is
+    named after the first condition that has it: "later: bias[X]".
+    """
+    owners: dict[str, dict[frozenset[str], str]] = {}
+    names: dict[str, dict[str, str]] = {}
+    for condition, part in parts.items():
+        names[condition] = {}
+        for p in part.declaration:
+            members = frozenset(part.declaration.expand(p.group) if p.sums_to_one else ())
+            sets = owners.setdefault(p.group, {})
+            prefix = sets.setdefault(members, f"{condition}: " if sets else "")
+            names[condition][p.name] = prefix + p.name
+    return names
+
+
+def joint_parameters(parts: Mapping[str, "Model"]) -> list[Parameter]:
     """Each parameter that some condition has. It has no effect only if it has none in any."""
     found: dict[str, dict[str, Parameter]] = {}
-    for parameter in (one for part in parts for one in part.declaration):
-        group = found.setdefault(parameter.group, {})
-        first = group.setdefault(parameter.name, parameter)
-        group[parameter.name] = replace(first, inert=parameter.inert and first.inert)
-    declared = []
-    for group in found.values():
-        total = round(sum(p.value for p in group.values()), 9)
-        declared += [
-            replace(p, value=p.value / total) if p.sums_to_one else p for p in group.values()
-        ]
-    return declared
+    for condition, names in joint_names(parts).items():
+        for own in parts[condition].declaration:
+            heading = own.heading + f", in {condition}" * (names[own.name] != own.name)
+            parameter = replace(own, name=names[own.name], heading=heading)
+            group = found.setdefault(parameter.group, {})
+            first = group.setdefault(parameter.name, parameter)
+            group[parameter.name] = replace(first, inert=parameter.inert and first.inert)
+    return [parameter for group in found.values() for parameter in group.values()]
 
 
 def stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

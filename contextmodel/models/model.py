@@ -8,7 +8,13 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.models import predicting, scoring
-from contextmodel.models.conditions import by_condition, in_condition, joint_parameters, stacked
+from contextmodel.models.conditions import (
+    by_condition,
+    in_condition,
+    joint_names,
+    joint_parameters,
+    stacked,
+)
 from contextmodel.models.conjunctions import Conjunctions, Rule
 from contextmodel.models.designation import leaders, spell_leaders
 from contextmodel.models.gaps import gaps_between
@@ -123,7 +129,7 @@ class Model(Sealed):
     def declaration(self) -> Declaration:
         """The parameters, found by name or by group."""
         if self.study.conditions:
-            return Declaration(joint_parameters(self._parts.values()))
+            return Declaration(joint_parameters(self._parts))
         declared = self._asked_rule.declared(self.parameters())
         if why_inert := shortcut(self, "_why_inert"):
             alone = "There is only one category." * (len(self.study.categories) == 1)
@@ -139,6 +145,10 @@ class Model(Sealed):
     def _parts(self) -> dict[str, Self]:
         parts = self.study.by_condition.items()
         return {name: type(self)(part, **self.options) for name, part in parts}
+
+    @prepared
+    def _joint_names(self) -> dict[str, dict[str, str]]:
+        return joint_names(self._parts)
 
     @property
     def values(self) -> Values:

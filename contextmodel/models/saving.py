@@ -176,4 +176,4 @@ def _as_one(each: Mapping[str, Model], whole: Model | None) -> Model:
     whole = whole or first.with_study(
         as_conditions({name: one.study for name, one in each.items()})
     )
-    return with_values_from(whole, [*each.values()][::-1])
+    return with_values_from(whole, each)

@@ -1,7 +1,7 @@
 """`plot`: the figure for a model or for any result."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -15,11 +15,13 @@ from contextmodel.analysis.problem import Problem
 from contextmodel.analysis.simulation import Recovery
 from contextmodel.analysis.tipping import COLUMNS
 from contextmodel.analysis.validation import Validation
+from contextmodel.classroom.pictures import looks_of
 from contextmodel.models.model import Model
 from contextmodel.models.predicting import all_memberships
 from contextmodel.plots import people, prediction, robustness
 from contextmodel.plots.heatmap import VIEWS, heatmap
 from contextmodel.plots.panels import side_by_side
+from contextmodel.plots.pictured import standing_alone
 from contextmodel.plots.scatter import scatter
 from contextmodel.plots.space import has_space, space, surface_model
 from contextmodel.plots.style import Figure
@@ -42,9 +44,18 @@ def plot(result: object, kind: str | None = None, *, labels: bool = False) -> "g
     """
     import plotly.graph_objects as go  # the app draws without it
 
-    drawn = figure_of(result, kind=kind, labels=labels)
+    drawn = whole_figure(result, kind=kind, labels=labels)
     config = {"template": "none", "modebar": {"remove": ["sendChartToCloud", "select", "lasso"]}}
     return go.Figure(drawn["data"], drawn["layout"] | config)
+
+
+def whole_figure(result: object, present: Model | None = None, **how: Any) -> Figure:
+    """With its pictures in it, for use outside the app."""
+    drawn = figure_of(result, present, **how)
+    studies = Problem.of(result).studies if drawn["layout"].get("images") else []
+    return standing_alone(
+        drawn, {k: url for one in studies for k, url in looks_of(one).sources.items()}
+    )
 
 
 def figure_of(
@@ -60,7 +71,10 @@ def figure_of(
                     "Plot one, with study.condition(...)."
                 )
             return side_by_side(
-                {name: _of_model(one, kind, labels, len(models) == 1) for name, one in models}
+                {
+                    name: _of_model(one, kind, labels, [other for _, other in models])
+                    for name, one in models
+                }
             )
         case pd.DataFrame() if list(result.columns[: len(COLUMNS)]) == COLUMNS:
             return robustness.tipping(result, present)
@@ -83,16 +97,17 @@ def figure_of(
     raise TypeError("plot takes a model, or the result of an analysis.")
 
 
-def _of_model(model: Model, kind: str | None, labels: bool, alone: bool) -> Figure:
+def _of_model(model: Model, kind: str | None, labels: bool, fellows: Sequence[Model]) -> Figure:
     study = model.study
     kind = kind or ("scatter" if study.answers else "heatmap")
     kinds = ["scatter", "heatmap", *VIEWS[1:], *(["space"] if has_space(study) else [])]
     if kind not in kinds:
         raise InputError(f'This study has no plot "{kind}". Use {listing(kinds, "or")}.')
     if kind == "space":
-        return space(study, surface_model(model))
+        every = [label for one in fellows for label in one.study.design.spelled_labels]
+        return space(study, surface_model(model), labels=every)
     if kind == "scatter":
         drawn = scatter(study, all_memberships(model), labels=labels)
-        drawn["layout"] |= {"width": 480, "height": 470} if alone else {}
+        drawn["layout"] |= {"width": 480, "height": 470} if len(fellows) == 1 else {}
         return drawn
     return heatmap(study, all_memberships(model), "model" if kind == "heatmap" else kind)

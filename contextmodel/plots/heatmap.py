@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from contextmodel.classroom.pictures import looks_of
 from contextmodel.models.designation import leaders
 from contextmodel.plots import style
+from contextmodel.plots.pictured import image, on_hover
 from contextmodel.plots.style import Figure, numbers, plain
-from contextmodel.studies.design import Matrix
+from contextmodel.studies.design import Matrix, was_trained
 from contextmodel.studies.study import Study
 
 Cell = tuple[int, int]
@@ -39,6 +41,7 @@ def cell_name(study: Study, row: int, column: int) -> str:
 
 def caption(study: Study, view: str) -> str:
     marks = " ▸ marks the highest category, = a tie." * is_labelled(study)
+    marks += " • was trained." * bool(marks and _trained(study).any())
     return {
         "model": f"The model’s memberships.{marks}",
         "participants": f"{'Mean ratings' if study.rated else 'Shares of the choices'}.{marks}",
@@ -74,11 +77,46 @@ def heatmap(
         xaxis=style.named_axis(columns, 15, side="top", tickangle=-45 if slanted else 0),
         yaxis=style.named_axis(study.items, most_rows, range=[len(study.items) - 0.5, -0.5]),
     )
-    if not is_labelled(study):
+    if is_labelled(study):
+        _beside_the_rows(drawn["layout"], study, len(columns))
+    else:
         for axis, names in (("xaxis", columns), ("yaxis", study.items)):
             aliases = {str(place): plain(name) for place, name in enumerate(names)}
             drawn["layout"][axis] |= {"hoverformat": "d", "labelalias": aliases}
-    return style.marked(drawn, study.simulated and view != "model")
+    return on_hover(style.marked(drawn, study.simulated and view != "model"), study)
+
+
+def _beside_the_rows(layout: dict[str, Any], study: Study, columns: int) -> None:
+    """Each item's picture, and a dot if it was trained, between its name and its cells."""
+    looks, edge = looks_of(study), -0.5
+    if (trained := _trained(study)).any():
+        place = {"x": edge - 0.015 * columns, "showarrow": False, "font": {"color": style.MUTED}}
+        layout["annotations"] = [
+            {"text": "•", "y": row, **place} for row in np.flatnonzero(trained).tolist()
+        ]
+        edge -= 0.035 * columns
+    if looks.any:
+        width = 0.11 * columns
+        place = {
+            "xref": "x",
+            "yref": "y",
+            "x": edge - width / 2,
+            "sizex": 0.92 * width,
+            "sizey": 0.96,
+        }
+        layout["images"] = [
+            image(look.picture, y=row, **place)
+            for row, look in enumerate(looks.items)
+            if look.picture
+        ]
+        edge -= width
+    layout["xaxis"]["range"][0] = edge
+
+
+def _trained(study: Study) -> Matrix:
+    """Where all or none were, there is nothing to mark."""
+    trained = was_trained(study.design, study.test_items)
+    return trained & ~trained.all()
 
 
 def _cells(study: Study, shading: _Shading, selected: Cell | None) -> Figure:
@@ -136,7 +174,7 @@ def _labels(study: Study, shading: _Shading) -> Figure:
 
 
 def _image(shading: _Shading, selected: Cell | None) -> list[Figure]:
-    image = {
+    pixels = {
         "type": "heatmap",
         "z": numbers(shading.values, 3),
         "zmin": shading.low,
@@ -146,4 +184,4 @@ def _image(shading: _Shading, selected: Cell | None) -> list[Figure]:
         "colorbar": style.colour_bar(),
         "hovertemplate": "%{y} in %{x}: %{z}<extra></extra>",
     }
-    return [image, style.ring([selected[1]], [selected[0]], 11)] if selected else [image]
+    return [pixels, style.ring([selected[1]], [selected[0]], 11)] if selected else [pixels]

@@ -23,6 +23,8 @@ def side_by_side(figures: Mapping[str, Figure], height: int = 330, across: int =
     across = min(len(figures), across)
     down, layout = math.ceil(len(figures) / across), dict(next(iter(figures.values()))["layout"])
     traces, titles, listed = [], [], set[str]()
+    notes = [one for one in layout.get("annotations", ()) if one.get("xref") == "paper"]
+    placed: dict[str, list[Any]] = {"images": [], "annotations": notes}
     for number, (name, figure) in enumerate(figures.items()):
         own, suffix = _on_axes(figure["data"], number)
         for trace in own:
@@ -30,6 +32,11 @@ def side_by_side(figures: Mapping[str, Figure], height: int = 330, across: int =
             listed.add(trace.get("name", ""))
             trace |= {"showscale": False} if number and "colorbar" in trace else {}
         traces += own
+        for part, found in placed.items():
+            on_its_axes = (
+                one for one in figure["layout"].get(part, ()) if one.get("xref") != "paper"
+            )
+            found += [one | {"xref": f"x{suffix}", "yref": f"y{suffix}"} for one in on_its_axes]
         x, y = figure["layout"]["xaxis"], figure["layout"]["yaxis"]
         layout |= {
             f"xaxis{suffix}": x,
@@ -47,7 +54,7 @@ def side_by_side(figures: Mapping[str, Figure], height: int = 330, across: int =
     }
     layout["margin"] = layout["margin"] | {"t": layout["margin"]["t"] + 24}
     layout["legend"] = layout["legend"] | {"yref": "container", "y": 1, "yanchor": "top"}
-    layout["annotations"] = [*layout.get("annotations", ()), *titles]
+    layout |= {"images": placed["images"], "annotations": placed["annotations"] + titles}
     return {"data": traces, "layout": layout | {"height": 70 + height * down}}
 
 

@@ -44,7 +44,7 @@ def tipping(table: pd.DataFrame, model: Model | None = None) -> Figure:
 
 def landscape(result: Landscape, model: Model | None = None) -> Figure:
     """Darker is better. The ring is at `model`'s values."""
-    table, values = result.table, (model or result.problem.first).values
+    table, values = result.table, (model or result.problem.leading).values
     heights = table.to_numpy()
     finite, high_is_good = heights[np.isfinite(heights)], result.measure == "r"
     # The worst corners would use up the scale and flatten the part that matters.

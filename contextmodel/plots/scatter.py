@@ -4,6 +4,7 @@ import numpy as np
 
 from contextmodel.plots import style
 from contextmodel.plots.heatmap import Cell, cell_name
+from contextmodel.plots.pictured import on_hover
 from contextmodel.plots.style import Figure, numbers, plain
 from contextmodel.studies.design import Matrix, was_trained
 from contextmodel.studies.study import Study
@@ -70,13 +71,14 @@ def scatter(
 
     what, limits = style.response_name(study), style.padded(low, high)
     whose = "Simulated participants’" if study.simulated else "Participants’"
-    return style.figure(
+    drawn = style.figure(
         traces,
         showlegend=len(kinds) > 1,
         top=26 if len(kinds) > 1 else 8,
         xaxis=style.axis(f"Model’s {what}", range=limits),
         yaxis=style.axis(f"{whose} {what}", range=limits),
     )
+    return on_hover(drawn, study)
 
 
 def _clear_sides(points: Matrix) -> Matrix:

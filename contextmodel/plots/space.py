@@ -1,15 +1,19 @@
 """The stimulus space of two continuous dimensions, over the membership surface."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from contextmodel.classroom.pictures import looks_of
 from contextmodel.models.model import Model
 from contextmodel.models.predicting import all_memberships, on_items
 from contextmodel.plots import style
+from contextmodel.plots.pictured import image, on_hover
 from contextmodel.plots.style import Figure, numbers, plain
 from contextmodel.studies.design import Matrix, Stimuli
 from contextmodel.studies.study import Study
 
-_STEPS, _MOST_ITEMS = 32, 400
+_STEPS, _MOST_ITEMS, _MOST_PICTURES = 32, 400, 24
 
 
 def has_space(study: Study) -> bool:
@@ -21,7 +25,7 @@ def has_space(study: Study) -> bool:
 def _axes(study: Study) -> list[Matrix]:
     values = np.vstack([study.design.exemplars.values, study.test_items.values])
     ends = zip(np.fmin.reduce(values), np.fmax.reduce(values), strict=True)
-    ranges = [style.padded(low, high, 0.1) for low, high in ends]
+    ranges = [style.padded(low, high, 0.18) for low, high in ends]
     return [np.linspace(low, high, _STEPS) for low, high in ranges]
 
 
@@ -31,7 +35,8 @@ def surface_model(model: Model) -> Model:
     return on_items(model, Stimuli(tuple(map(str, range(len(lattice)))), lattice))
 
 
-def space(study: Study, surface: Model, column: int = 0) -> Figure:
+def space(study: Study, surface: Model, column: int = 0, labels: Sequence[str] = ()) -> Figure:
+    """`labels` are those of all the panels, so that a symbol means one thing throughout."""
     design, (xs, ys) = study.design, _axes(study)
     traces = [
         {
@@ -47,8 +52,9 @@ def space(study: Study, surface: Model, column: int = 0) -> Figure:
         }
     ]
     spelled, edge = np.array(design.spelled_labels), {"color": style.INK, "width": 1.2}
-    for number, label in enumerate(dict.fromkeys(design.spelled_labels)):
-        rows = np.flatnonzero(spelled == label)
+    for number, label in enumerate(dict.fromkeys([*labels, *design.spelled_labels])):
+        if not len(rows := np.flatnonzero(spelled == label)):
+            continue
         symbol = style.SYMBOLS[number % len(style.SYMBOLS)]
         traces.append(
             style.points(
@@ -73,4 +79,16 @@ def space(study: Study, surface: Model, column: int = 0) -> Figure:
         style.axis(plain(name), range=[steps[0], steps[-1]], showgrid=False)
         for name, steps in zip(study.dimensions, (xs, ys), strict=True)
     )
-    return style.figure(traces, top=30, showlegend=True, xaxis=across, yaxis=up)
+    drawn, looks = (
+        style.figure(traces, top=30, showlegend=True, xaxis=across, yaxis=up),
+        looks_of(study),
+    )
+    if looks.any and len(study.items) <= _MOST_PICTURES:
+        wide, high = (0.1 * (steps[-1] - steps[0]) for steps in (xs, ys))
+        size = {"xref": "x", "yref": "y", "sizex": wide, "sizey": high, "xanchor": "left"}
+        drawn["layout"]["images"] = [
+            image(look.picture, x=x + 0.28 * wide, y=y, **size)
+            for look, (x, y) in zip(looks.items, study.test_items.values.tolist(), strict=True)
+            if look.picture and not np.isnan(x + y)
+        ]
+    return on_hover(drawn, study)

@@ -17,7 +17,9 @@ class Entry:
     """One file, or one sheet of a workbook."""
 
     name: str
-    part: str = ""  # "training", "test", "responses" or "settings"; "" if it was left out
+    part: str = (
+        ""  # "training", "test", "responses", "settings", "images"; or "" if it was left out
+    )
     why: str = ""  # it was left out
     opened: bool = True
     rows: int = 0
@@ -61,7 +63,8 @@ class Account:
                 f"{part.capitalize()}: {sum(entry.used for entry in used):,} of "
                 f"{counted(rows, 'row')} of {source}{whose} ({'; '.join(said)})."
             )
-        return lines
+        images = sum(entry.part == "images" for entry in self.entries)
+        return lines + [f"Images: {images:,}."] * bool(images)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -108,8 +111,8 @@ class Reading:
     def leave_out(self, sheet: Sheet, why: str) -> None:
         self._entries[sheet, ""] = Entry(sheet.name, why=why, opened=sheet.content is not None)
 
-    def use_settings(self, sheet: Sheet) -> None:
-        self._entries[sheet, "settings"] = Entry(sheet.name, "settings")
+    def use_whole(self, sheet: Sheet, part: str) -> None:
+        self._entries[sheet, part] = Entry(sheet.name, part)
 
     def use(
         self, sheet: Sheet, part: str, table: Table, roles: Mapping[str, str], rows: int

@@ -40,11 +40,17 @@ def split(table: Table, roles: Roles, conditions: Sequence[str]) -> dict[str, Ta
     known = {cells.key(name): name for name in (*conditions, "")}
     header = the(roles, "condition") or the(roles, "participant")
     given = {cells.key(words) for words in table.text(header).used()} if header else set()
+    strangers = sorted(given - known.keys())
     # Where each person had a training set of their own, their name is their condition's.
     if header is None or not (the(roles, "condition") or given <= known.keys()):
         raise StudyError(
             f"{table.name} does not say which condition its responses are from. Give it a column "
             f"condition, with {listing(conditions, 'or')}."
+            + (
+                f" Not every participant is a condition: {listing(strangers)}."
+                if 0 < len(strangers) < len(given)
+                else ""
+            )
         )
     text = table.text(header)
     table.refuse(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from contextmodel.reading import study as reader
 from contextmodel.reading.sources import File, Source
-from contextmodel.reading.study import SETTLED, with_table
+from contextmodel.reading.study import SETTLED, image_files, with_table
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import Categories
@@ -77,7 +77,13 @@ class Draft:
     def replace_table(self, table: str, text: str) -> None:
         """A pasted table of these dimensions, read as a file is, in place of the old one."""
         given: dict[str, Source] = {**self.tables, table: File("the pasted table", text.encode())}
-        study = reader.Study(given["training"], given["test"], dimensions=self.kinds, **SETTLED)
+        study = reader.Study(
+            given["training"],
+            given["test"],
+            images=image_files(self.study),
+            dimensions=self.kinds,
+            **SETTLED,
+        )
         self.tables[table], self.replaced = Draft.of(study).tables[table], True
 
     def add_rows(self, table: str, number: int = 1, blank: bool = False) -> None:
@@ -116,7 +122,7 @@ class Draft:
             title: frame.rename(columns={name: new}) for title, frame in self.tables.items()
         }
         words = dict(self.about.presentation)
-        for part in words.keys() & {"dimensions", "values"}:
+        for part in words.keys() & {"dimensions", "values", "features"}:
             words[part] = {new if old == name else old: said for old, said in words[part].items()}
         self.about = replace(self.about, presentation=words)
 
@@ -130,10 +136,17 @@ class Draft:
             raise StudyError("A study needs a title.")
         self.about = replace(self.about, **{what: cells.text(words)})  # type: ignore[arg-type]
 
+    def present(self, **said: object) -> None:
+        """Change how it is shown. None takes a setting away."""
+        changed = {**self.about.presentation, **said}
+        kept = {name: value for name, value in changed.items() if value is not None}
+        self.about = replace(self.about, presentation=kept)
+
     def set_responses(self, kind: str) -> None:
         """Whether people give "choices" or "ratings"."""
         if self.study.answered and self.study.rated != (kind == "ratings"):
             raise StudyError(f"The study's responses are not {kind}. Remove them first.")
+        self.present(ends=None, asked=None)
         self.scale = (self.scale or (1, 7)) if kind == "ratings" else None
 
     def set_scale(self, end: int, words: str) -> None:
@@ -151,6 +164,7 @@ class Draft:
             training.reset_index(drop=True),
             test.reset_index(drop=True),
             scale=self.scale,
+            images=image_files(old),
             conjunctions=[label for label in old.conjunctions if categories.find(label)],
             dimensions=self.kinds,
             **SETTLED,

@@ -87,6 +87,12 @@ def is_label(header: str) -> bool:
     return bool(re.fullmatch(_LABEL, words(header)))
 
 
+def is_image(header: str) -> bool:
+    return bool(
+        re.fullmatch(r"(stim(ulus)? )?(image|img|picture|pic)( ?(file|path|name))?", words(header))
+    )
+
+
 def is_remark(header: str) -> bool:
     return bool(re.fullmatch(_REMARK, words(header)))
 

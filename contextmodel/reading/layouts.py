@@ -97,7 +97,7 @@ def _pairs(table: Table, roles: Roles, names: Names) -> Answers:
     text = table.text(the(roles, "category") or having(roles, "response")[0])
     category = meanings(table, roles, names, text, row)
     value = table.numbers(having(roles, kind)[0], names.options.missing)
-    if kind == "count":
+    if kind == "count" and not np.isnan(value).all():
         value = _with_zeros(table, value, np.isnan(value) & category.map(bool, bool), names)
     answers = Answers(table, kind, row, _items(table, roles, names), category, value)
     return answers.only(

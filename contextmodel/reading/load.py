@@ -59,7 +59,7 @@ def read_parts(sheets: list[Sheet], reading: Reading, title: str) -> tuple[Study
     settings = {}
     if toml := _only([sheet for sheet in sheets if sheet.part == "study" and not sheet.unread]):
         settings = read_settings(toml)
-        reading.use_settings(toml)
+        reading.use_whole(toml, "settings")
     model, own = settings.pop("model", {}), settings.pop("responses", {})
     arguments = {"title": title, **settings, **own, **given}
     about = {name: arguments.pop(name) for name in [*arguments] if name not in _FOR_READING}

@@ -74,7 +74,9 @@ def counts_rows(table: Table, header: str) -> bool:
 # The training and test tables
 
 
-def stimulus_roles(table: Table, options: Options, dimensions: Iterable[str] = ()) -> Roles:
+def stimulus_roles(
+    table: Table, options: Options, dimensions: Iterable[str] = (), image: str | None = None
+) -> Roles:
     """For the training table; or, given its `dimensions`, for the test table."""
     declared = list(dimensions or options.dimensions)
     roles: Roles = {header: DIMENSION for name in declared if (header := table.find(name))}
@@ -94,6 +96,8 @@ def stimulus_roles(table: Table, options: Options, dimensions: Iterable[str] = (
         # pandas numbers its rows from 0, and those are no names.
         index = [h for h in unnamed if not (counts_rows(table, h) and table.text(h).at(0) == "0")]
         roles.update(dict.fromkeys([*usual, *index][:1], "item"))
+    if image:
+        roles.setdefault(image, "image")
     if not declared:
         for header in _spare(table, roles):
             is_note = header in (*names, *unnamed) or not any(table.text(header).used())

@@ -36,6 +36,12 @@ _SCHEMA: dict[str, Any] = {
     },
     "presentation": {
         "noun": str,
+        "drawing": str,
+        "features": {"*": str},
+        "blocks": int,
+        "criterion": int,
+        "ends": [str],
+        "asked": [str],
         "categories": {"*": str},
         "dimensions": {"*": str},
         "values": {"*": {"*": str}},

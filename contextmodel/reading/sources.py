@@ -29,6 +29,7 @@ _NO_TABLES = re.compile(
     r"\.(png|jpe?g|gif|svg|bmp|tiff?|webp|wav|mp[34]|pdf|docx?|pptx?|rtf|md|html?|css|js|py|pyc|r"
     r"|rmd|m|ipynb|log|psydat|psyexp|edat\d?|es\d|ebs\d|ini|yml|yaml)"
 )
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 _NEAR_MISSES = {"train": "training", "test": "test", "stimul": "stimuli", "respons": "responses"}
 # These are asked about only in a study that lacks the part.
 _OTHER_NAMES = {"test": "transfer", "responses": "result|data|trials|answer|choice|rating|count"}
@@ -54,6 +55,7 @@ class Sheet:
     book: str = ""
     unread: str = ""  # why it has no content
     faulty: bool = False  # it may hold data, which cannot be got at
+    image: Callable[[], bytes] | None = None  # reads it, if it is one
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -116,6 +118,14 @@ def _likely_part(title: str) -> str:
     return next((part for part, names in _OTHER_NAMES.items() if re.search(names, title, re.I)), "")
 
 
+def _read_image(name: str, size: int, read: Callable[[], bytes]) -> bytes:
+    check_size(name, size)
+    try:
+        return read()
+    except (OSError, zipfile.BadZipFile, zlib.error) as error:
+        raise StudyError(f"{name} cannot be read. Save it again.") from error
+
+
 class _Opener:
     """Opens one source, and keeps count of its size."""
 
@@ -144,12 +154,14 @@ class _Opener:
                 yield from self._file(File(path.name, path.read_bytes()))
                 return
             inner = path.glob("[Rr]esponses/**/*" if self._parts_only else "*/**/*")
-            found = sorted([*path.iterdir(), *inner])
+            deeper = path.glob("*/*") if self._parts_only else ()
+            images = [one for one in deeper if one.suffix.lower() in _IMAGES]
+            found = sorted({*path.iterdir(), *inner, *images})
             unentered = [
                 one
                 for one in found
                 if self._parts_only and one.is_dir() and not _part(one.name, "")
-                if one.parent == path
+                if one.parent == path and one not in {image.parent for image in images}
             ]
             members: list[_Member] = [
                 (
@@ -178,7 +190,9 @@ class _Opener:
         self._count_bytes(name, sum(wanted.values()))
         for path, size, read in members:
             if path not in wanted:
-                yield Sheet(str(path), "", None, unread=passed_over[path])
+                is_image = path.suffix.lower() in _IMAGES
+                image = partial(_read_image, str(path), size, read) if is_image else None
+                yield Sheet(str(path), "", None, unread=passed_over[path], image=image)
             elif path.suffix.lower() == ".zip":
                 why = f"{path} is a zip inside {name}. Unpack it."
                 yield Sheet(str(path), path.stem, None, str(path.parent), unread=why, faulty=True)
@@ -211,7 +225,8 @@ class _Opener:
             elif suffix in _WORKBOOKS:
                 yield from self._workbook(file)
             elif _NO_TABLES.fullmatch(suffix):
-                yield Sheet(file.name, "", None, unread="not tables")
+                image = partial(bytes, file.content) if suffix in _IMAGES else None
+                yield Sheet(file.name, "", None, unread="not tables", image=image)
             else:
                 yield self._text(file, sheet)
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from contextmodel.reading import conditions, doubts, headers
 from contextmodel.reading.account import POOLED, Reading
 from contextmodel.reading.dimensions import read_dimension
+from contextmodel.reading.images import Images
 from contextmodel.reading.options import OF_STIMULI, Options, Question
 from contextmodel.reading.parsing import read_table
 from contextmodel.reading.roles import (
@@ -20,7 +20,7 @@ from contextmodel.reading.roles import (
     the,
 )
 from contextmodel.reading.sources import Sheet
-from contextmodel.reading.table import Rows, Table
+from contextmodel.reading.table import Table
 from contextmodel.studies import cells
 from contextmodel.studies.design import Design, Dimension, Matrix, Stimuli
 from contextmodel.studies.errors import StudyError
@@ -41,7 +41,7 @@ class _Part:
 
 
 def read_stimuli(
-    training: Sheet, test: Sheet | None, reading: Reading
+    training: Sheet, test: Sheet | None, reading: Reading, images: Images
 ) -> dict[str, tuple[Design, Stimuli]]:
     """The design and test items of all, under "", and of each condition.
 
@@ -49,7 +49,7 @@ def read_stimuli(
     """
     options, joint = reading.options, test is training
     first = _read(training, ["category"], options, alone=test in (None, training))
-    roles = stimulus_roles(first, options)
+    roles = stimulus_roles(first, options, image=images.column(first))
     reading.seen.append(("training", first, roles))
     category, kinds = _check_training(first, roles, options)
     doubts.check_marks(first, roles, options)
@@ -57,7 +57,11 @@ def read_stimuli(
     parts = [_Part("training", training, first, roles)]
     if test is not None and not joint:
         second = _read(test, list(kinds), options)
-        parts.append(_Part("test", test, second, stimulus_roles(second, options, kinds)))
+        parts.append(
+            _Part(
+                "test", test, second, stimulus_roles(second, options, kinds, images.column(second))
+            )
+        )
     tables = [part.table for part in parts]
     if not options.dimensions:
         doubts.check_labels(tables, roles)
@@ -77,6 +81,10 @@ def read_stimuli(
         _stimuli(part.table, the(part.roles, "item"), np.column_stack(columns))
         for part, columns in zip(parts, zip(*values, strict=True), strict=True)
     ]
+    stimuli = [
+        replace(one, images=images.of(table, one.names))
+        for table, one in zip(tables, stimuli, strict=True)
+    ]
     doubts.check_tested_values(tables[-1].name, dimensions, stimuli, kinds)
     for part, read in zip(parts, stimuli, strict=True):
         pooled = {header: POOLED for header in part.table.headers if options.settles(header)}
@@ -87,28 +95,34 @@ def read_stimuli(
         )
     design = _design(parts[0], dimensions, stimuli[0], joint, options)
     named = conditions.named_in([(part.table, part.roles) for part in parts])
-    first_test, may_recur = (
-        _in_condition(parts[-1], stimuli[-1], named[0] if named else ""),
-        len(parts) == 1,
-    )
-    shared = _distinct(first_test[0].table, first_test[1], may_recur)
+    by_condition, may_recur = bool(named and the(parts[-1].roles, "condition")), len(parts) == 1
+    shared = stimuli[-1] if by_condition else _distinct(tables[-1], stimuli[-1], may_recur)
     found = {"": (design, shared)}
     for name in named:
         (part, exemplars), (tested, items) = (
-            _in_condition(parts[at], stimuli[at], name) for at in (0, -1)
+            _in_condition(parts[at], stimuli[at], name) for at in (0, _testing(parts, name))
         )
         found[name] = (
             design
             if part is parts[0]
             else _design(part, dimensions, exemplars, joint, options, design),
-            shared if tested is parts[-1] else _distinct(tested.table, items, may_recur),
+            shared
+            if tested is parts[-1]
+            else _distinct(tested.table, items, may_recur or tested.name == "training"),
         )
-    if named and the(parts[-1].roles, "condition"):
+    if by_condition:
         every = [items for _, items in list(found.values())[1:]]
         names = tuple(name for items in every for name in items.names)
-        joined = Stimuli(names, np.vstack([items.values for items in every]))
-        found[""] = design, _kept(joined, ~pd.Index(names).duplicated())
+        files = tuple(file for items in every for file in items.images)
+        joined = Stimuli(names, np.vstack([items.values for items in every]), files)
+        found[""] = design, joined.only(~pd.Index(names).duplicated())
     return found
+
+
+def _testing(parts: Sequence[_Part], condition: str) -> int:
+    """The table that has a condition's test items: the training table, if the other has none."""
+    header = the(parts[-1].roles, "condition")
+    return 0 if header and not conditions.rows_of(parts[-1].table, header, condition).any() else -1
 
 
 def _in_condition(part: _Part, stimuli: Stimuli, name: str) -> tuple[_Part, Stimuli]:
@@ -121,14 +135,10 @@ def _in_condition(part: _Part, stimuli: Stimuli, name: str) -> tuple[_Part, Stim
     )
     if not (rows := conditions.rows_of(table, header, name)).any():
         raise StudyError(f"{table.name} has no items for the condition {name}. Give it some.")
-    own = _kept(stimuli, rows)
+    own = stimuli.only(rows)
     if not any(table.text(one).used() != [""] for one in having(part.roles, "item")):
-        own = Stimuli(tuple(str(row + 1) for row in range(len(own))), own.values)
+        own = replace(own, names=tuple(str(row + 1) for row in range(len(own))))
     return replace(part, table=table.keep(rows)), own
-
-
-def _kept(stimuli: Stimuli, rows: Rows) -> Stimuli:
-    return Stimuli(tuple(compress(stimuli.names, rows)), stimuli.values[rows])
 
 
 def _design(
@@ -175,7 +185,7 @@ def _design(
     return Design(
         dimensions=dimensions,
         categories=categories,
-        exemplars=Stimuli(tuple(stimuli.names[row] for row in rows), stimuli.values[rows]),
+        exemplars=stimuli.only(trained),
         exemplar_labels=tuple(found[text.at(row)] or () for row in rows),
         frequency=frequency[rows],
     )
@@ -302,4 +312,4 @@ def _distinct(table: Table, stimuli: Stimuli, may_recur: bool) -> Stimuli:
     table.refuse(
         clash, lambda row: f'two test items are called "{stimuli.names[row]}". Rename one of them.'
     )
-    return Stimuli(tuple(dict.fromkeys(stimuli.names)), stimuli.values[~repeated])
+    return stimuli.only(~repeated)

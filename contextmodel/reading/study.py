@@ -9,8 +9,9 @@ import pandas as pd
 
 from contextmodel.reading.account import Reading
 from contextmodel.reading.choosing import readable
+from contextmodel.reading.images import Images
 from contextmodel.reading.responses import read_responses
-from contextmodel.reading.sources import Sheet, Source, read_sheets
+from contextmodel.reading.sources import File, Sheet, Source, read_sheets
 from contextmodel.reading.stimuli import read_stimuli
 from contextmodel.studies import cells
 from contextmodel.studies import study as core
@@ -31,6 +32,7 @@ class Study(core.Study):
     training: the exemplars, with a `category` column. Each table is a DataFrame or a path.
     test: the test items. Without it, the exemplars are tested.
     responses: what people answered, if anything.
+    images: a folder of pictures, named after the items or in a column `image` of the tables.
     conjunctions: those to predict besides any that were trained or rated, as ["A&B"].
     dimensions: the columns that are dimensions, or a dict of their kinds, "numeric" or "nominal".
     scale, columns, categories, items, where, pool, use, ignore, missing, values, repeats: how to
@@ -45,6 +47,7 @@ class Study(core.Study):
         responses: Source | None = None,
         *,
         scale: Sequence[float] | None = None,
+        images: Source | None = None,
         conjunctions: Sequence[str] = (),
         dimensions: Mapping[str, str] | Sequence[str] | None = None,
         columns: Mapping[str, Any] | None = None,
@@ -65,6 +68,10 @@ class Study(core.Study):
             | {"pool": pool, "use": use, "ignore": ignore, "missing": missing}
             | {"values": values, "repeats": repeats}
         )
+        pictures = [] if images is None else read_sheets(images, "images")
+        reading.given(pictures)
+        for sheet in pictures:
+            reading.leave_out(sheet, "no item has it as its image")
         learned = _one_sheet(training, "training", reading)
         tested = None if test is None else _one_sheet(test, "test", reading)
         sheets = None if responses is None else read_sheets(responses, "responses")
@@ -119,7 +126,8 @@ def read_study(
     reading: Reading,
     about: Mapping[str, Any],
 ) -> Study:
-    found = read_stimuli(training, test, reading)
+    images = Images(reading)
+    found = read_stimuli(training, test, reading, images)
     design = found[""][0]
     conjunctions = reading.arguments.get("conjunctions") or ()
     named = [design.categories.find(cells.text(label)) for label in conjunctions]
@@ -140,6 +148,7 @@ def read_study(
             ),
             scale=checked_scale(reading.arguments.get("scale")),
             answers=None,
+            images=images.content,
             about=core.About(**about),
         )
         for name, (own, items) in found.items()
@@ -166,6 +175,11 @@ def answered(study: AnyStudy, sheets: Sequence[Sheet], reading: Reading) -> AnyS
 def with_table(study: AnyStudy, responses: pd.DataFrame) -> AnyStudy:
     """A study with responses from a table that we made, so that there is nothing to ask."""
     return answered(study, read_sheets(responses, "responses"), Reading(SETTLED))
+
+
+def image_files(*studies: core.Study) -> list[File]:
+    images = {name: content for study in studies for name, content in study.images.items()}
+    return [File(name, content) for name, content in images.items()]
 
 
 def as_conditions(studies: Mapping[str, core.Study]) -> Study:
@@ -199,6 +213,7 @@ def as_conditions(studies: Mapping[str, core.Study]) -> Study:
         joined("test"),
         responses,
         scale=first.scale,
+        images=image_files(*studies.values()),
         conjunctions=[name for one in studies.values() for name in one.conjunctions],
         dimensions=kinds[0],
         **SETTLED,

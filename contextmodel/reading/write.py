@@ -69,6 +69,8 @@ def to_zip(study: Study, model: Mapping[str, Any] | None = None) -> bytes:
             if table is not None:
                 # The byte-order mark makes Excel show accents rightly.
                 archive.writestr(f"{name}.csv", to_csv(table).encode("utf-8-sig"))
+        for name, content in study.images.items():
+            archive.writestr(f"images/{name}", content)
     return buffer.getvalue()
 
 

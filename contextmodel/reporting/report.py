@@ -17,9 +17,10 @@ from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.analysis.tipping import tipping_points
 from contextmodel.analysis.validation import cross_validate
+from contextmodel.classroom.pictures import looks_of
 from contextmodel.models.catalogue import option_defaults
 from contextmodel.plots import style
-from contextmodel.plots.figures import figure_of
+from contextmodel.plots.figures import whole_figure
 from contextmodel.reading.write import write_whole
 from contextmodel.reporting.templates import environment
 from contextmodel.resources import PLOTLY_JS
@@ -53,7 +54,7 @@ def report(
 
 
 def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> str:
-    model, answered = problem.first, problem.studies[0].answers
+    model, answered = problem.leading, problem.studies[0].answers
     steps: dict[str, Callable[..., Any]] = {
         "tipping": partial(tipping_points, problem),
         "fit": partial(fit, problem),
@@ -81,12 +82,12 @@ def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> s
         fitted = results["fit"].problem
         drawn["fit"] = replace(fitted, models={name: fitted.models[name] for name in shown.models})
     figures = {
-        name: figure_of(one, model if problem.has_one_setting else None)
+        name: whole_figure(one, model if problem.has_one_setting else None)
         for name, one in drawn.items()
     }
-    figures["heatmap"] = figure_of(shown, kind="heatmap")
+    figures["heatmap"] = whole_figure(shown, kind="heatmap")
     if answered:
-        figures["scatter"] = figure_of(shown)
+        figures["scatter"] = whole_figure(shown)
     for figure in figures.values():
         figure["layout"].pop("width", None)  # the page decides
     page = environment(Path(__file__).parent).get_template("report.html")
@@ -107,6 +108,8 @@ def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> s
             ]
         ),
         missing=missing,
+        looks=looks_of(problem.studies[0]),
+        learned=problem.studies[0].design,
         figures=figures,
         style=style,
         plotly_js=PLOTLY_JS.read_text(encoding="utf-8"),

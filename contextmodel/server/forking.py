@@ -44,6 +44,7 @@ class VisitorKernel(ServerKernelManager):
     async def _async_pre_start_kernel(self, **settings: Any) -> Any:
         # A restarted kernel has no widgets, so it would only hold a place.
         self.autorestart = False
+        self.query = str(settings["env"].get("QUERY_STRING", ""))  # says whose place it is
         if sys.platform == "linux":
             # In a crowd, a TCP port chosen for one kernel can be taken before it is bound.
             self.transport, self.ip = "ipc", f"@contextmodel-{secrets.token_hex(8)}"

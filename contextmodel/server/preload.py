@@ -12,7 +12,7 @@ for module in (
     "ipykernel.debugger",
     "joblib",
     "contextmodel.app.opening",
-    "contextmodel.reporting.report",
+    "contextmodel.server.results",
 ):
     import_module(module)
 for name in TEMPLATES.list_templates(["html"]):

@@ -24,22 +24,31 @@ def warm_up() -> None:
 
 
 def run_kernel(connection_file: str, environment: dict[str, str], folder: str) -> None:
-    threading.Thread(target=_end_with_server, daemon=True).start()
+    threading.Thread(target=end_with_server, daemon=True).start()
     os.environ.update(environment)
     os.chdir(folder)
+    if "role=student" in environment.get("QUERY_STRING", ""):
+        give_way()
     do_without_extras()
     import ipywidgets
     from ipykernel.kernelapp import IPKernelApp
 
-    # Given a parent, the kernel does not print how to connect to it.
-    parent = [f"--IPKernelApp.parent_handle={os.getppid()}"] if os.name == "posix" else []
     kernel = IPKernelApp.instance()
     # By default the kernel remembers the last 65,536 messages' signatures, which take 10 MB.
     lean = ["--HistoryManager.enabled=False", "--Session.digest_history_size=1024"]
-    kernel.initialize(["-f", connection_file, *lean, *parent])
+    # At any lower level of logging, the kernel prints how to connect to it.
+    kernel.initialize(["-f", connection_file, *lean, "--log-level=CRITICAL"])
+    kernel.log_level = "WARN"
     # ipywidgets does this as it is imported, but only if a kernel is running by then.
     ipywidgets.register_comm_target()
     kernel.start()
+
+
+def give_way() -> None:
+    """Run at low priority, so that the projector stays quick."""
+    import psutil
+
+    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
 
 
 def do_without_extras() -> None:
@@ -47,7 +56,7 @@ def do_without_extras() -> None:
     sys.modules.update(debugpy=None, jedi=None)  # type: ignore[call-overload]
 
 
-def _end_with_server() -> None:
+def end_with_server() -> None:
     if server := multiprocessing.parent_process():
         server.join()
         os._exit(0)

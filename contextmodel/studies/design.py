@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,11 @@ class Dimension:
             return cells.text(float(value))
         return self.levels[int(value)]
 
+    def rank(self, value: float) -> tuple[float, str]:
+        """Sorts values by number, or by the alphabet, whichever item came first."""
+        words = self.spell(value)
+        return cells.number(words) or 0.0, words.casefold()
+
 
 @dataclass(frozen=True, eq=False)
 class Stimuli:
@@ -44,6 +50,7 @@ class Stimuli:
 
     names: tuple[str, ...]
     values: Matrix
+    images: tuple[str, ...] = ()  # each one's file, if the study has any
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False
@@ -52,7 +59,11 @@ class Stimuli:
         return len(self.names)
 
     def __getitem__(self, rows: slice) -> "Stimuli":
-        return Stimuli(self.names[rows], self.values[rows])
+        return Stimuli(self.names[rows], self.values[rows], self.images[rows])
+
+    def only(self, kept: NDArray[np.bool_]) -> "Stimuli":
+        names, images = (tuple(compress(one, kept)) for one in (self.names, self.images))
+        return Stimuli(names, self.values[kept], images)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +109,7 @@ class Design:
             columns[dimension.name] = (
                 values.copy() if numeric else [dimension.spell(value) or None for value in values]
             )
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns | ({"image": stimuli.images} if stimuli.images else {}))
 
 
 @lru_cache(8)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from contextmodel.studies import cells
 from contextmodel.studies.choices import Counts
-from contextmodel.studies.design import Design, Stimuli
+from contextmodel.studies.design import Design, Matrix, Stimuli
 from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.labels import Label
 from contextmodel.studies.ratings import Ratings
@@ -45,6 +45,8 @@ class Study:
     about: About
     # With conditions, these hold the responses. The study's own items are then those of them all.
     by_condition: Mapping[str, Self] = MappingProxyType({})
+    images: Mapping[str, bytes] = MappingProxyType({})  # by the names that its items give
+    whole_items: tuple[Stimuli, ...] = ()  # of a condition: those of every condition
     notes: tuple[str, ...] = ()  # what its reading left out
     account: Any = None  # of that reading, for as long as it has the responses that were read
 
@@ -61,6 +63,11 @@ class Study:
                 name: one.changed(
                     about=replace(about, title=f"{about.title}, condition {name}"),
                     scale=study.scale,
+                    images=study.images,
+                    whole_items=(
+                        study.design.exemplars,
+                        *(one.test_items for _, one in conditions),
+                    ),
                 )
                 for name, one in conditions
             }
@@ -110,6 +117,15 @@ class Study:
                 f"The study has the conditions {listing(self.conditions)}. "
                 "Choose one, with study.condition(...)."
             )
+
+    @property
+    def all_values(self) -> Matrix:
+        """The values of every exemplar and test item, in its fellow conditions too."""
+        own = (
+            self.design.exemplars,
+            *(one.test_items for one in self.by_condition.values() or [self]),
+        )
+        return np.vstack([one.values for one in self.whole_items or own])
 
     @property
     def answered(self) -> list[Responses]:

@@ -121,3 +121,10 @@ def test_a_liking_for_high_ratings_does_not_lower_the_ceiling(diseases):
     ]
     assert ceilings[0] == pytest.approx(ceilings[1], abs=1e-12)
     assert np.isnan(cm.load_model("rectangles").score().ceiling)
+
+
+def test_the_terms_do_not_depend_on_the_model_passed(faces):
+    plain, scaled = (cm.compare(cm.ContextModel(faces.study, scaling=s)) for s in (False, True))
+    assert plain.verdicts == scaled.verdicts
+    shared = cm.compare(cm.load_model("colours"), shared=["c"]).table["free"]
+    assert shared[cm.GCM.title] == shared["Prototype model"] + 1

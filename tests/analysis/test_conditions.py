@@ -50,13 +50,21 @@ def test_what_is_not_shared_gets_a_value_for_each_condition(colours, tmp_path):
 
 def test_conditions_may_differ_in_their_items_and_categories(tmp_path):
     training = table(
-        "condition,item,x,category one,a,1,A one,b,5,B one,c,2,A two,a,2,X two,d,4,Y two,e,9,Z"
+        "condition,item,x,category one,a,1,A one,b,5,B one,c,2,A two,a,2,X two,d,4,Y two,e,9,A"
     )
     truth = cm.GCM(cm.Study(training)).with_params({"c": 0.7, "bias[A]": 0.4})
     study = cm.simulate(truth, participants=8, trials=500)
-    assert study.condition("two").categories == ("X", "Y", "Z") and len(study.participants) == 16
+    assert study.condition("two").categories == ("A", "X", "Y") and len(study.participants) == 16
     fitted = cm.fit(cm.GCM(cm.load_study(cm.save(study, tmp_path / "a.zip")))).model
     pd.testing.assert_frame_equal(fitted.predict(), truth.predict(), atol=0.02)
+    assert truth.params["two: bias[A]"] == 1 / 3
+    heights = cm.landscape(fitted, "c", "two: bias[A]", measure="sse", steps=3).table
+    there = fitted.with_params({"c": heights.columns[1], "two: bias[A]": 0.5})
+    assert heights.iloc[1, 1] == pytest.approx(there.score().sse)
+    assert len(cm.compare(fitted, by="participant").table) == 16
+    assert Driver(cm.GCM(study))("start", "fit").app.params == pytest.approx(
+        dict(fitted.params), abs=1e-4
+    )
     assert cm.fit(fitted, by="participant")["condition"].value_counts().tolist() == [8, 8]
     assert cm.bootstrap(fitted, samples=20).table.loc["c", "low"] < fitted.params["c"]
 

@@ -85,7 +85,7 @@ def gradient_cases():
 
 @pytest.mark.parametrize(("model", "free"), list(gradient_cases()))
 def test_gradients_match_finite_differences(model, free):
-    space = Space([model], free, None)
+    space = Space([model], [free], [None])
     x = space.draw(np.random.default_rng(3))
     for loss in LOSSES[: 3 if model.study.rated else 4]:
         objective = Objective(space, [model.study.observed], loss)
@@ -261,7 +261,7 @@ def test_every_analysis_takes_several_conditions(faces):
     without = cm.fit(others, shared=["s"]).model["b"].predict()
     assert list(held_out.loc[("b", "7")]) == pytest.approx(list(without.loc["7"]), abs=1e-4)
     samples = cm.bootstrap(joint, samples=5).samples
-    assert samples["a: s[eye_height]"].equals(samples["b: s[eye_height]"])
+    assert list(samples) == list(faces.params.index)
     assert set(cm.tipping_points(joint)["condition"]) == {"a", "b"} == set(cm.simulate(joint))
     heights = cm.landscape(models, "s[eye_height]", "s[nose_length]", measure="nll", steps=3).table
     middle = {"s[eye_height]": 0.5, "s[nose_length]": 0.5}

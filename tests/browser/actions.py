@@ -49,13 +49,21 @@ def shows(page, model):
     assert np.allclose(np.sort(drawn[: len(predicted)]), np.sort(predicted), atol=0.003)
 
 
-def practise(page):
+def practise(page, rightly=False):
+    """Returns how many trials it took."""
     button(page, "Start").click()
-    button(page, "Practise").click()
+    page.locator(f"{SCREEN}:is(.cm-practice, :has(.cm-cases))").wait_for()
+    if button(page, "Practise").count():
+        button(page, "Practise").click()
+    trials = 0
     while page.locator(f"{SCREEN}.cm-practice").count():
-        page.locator(f"{SCREEN} .cm-choices button").first.press("Enter")
+        page.locator(f"{SCREEN} .cm-choices {'.cm-right' if rightly else 'button'}").first.press(
+            "Enter"
+        )
         page.keyboard.press("Enter")
+        trials += 1
     button(page, "Begin the test").click()
+    return trials
 
 
 def rate(page, screens, keys=("End", "Home", "Space", "ArrowLeft", "ArrowRight", "Home")):

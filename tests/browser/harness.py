@@ -51,6 +51,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 class Server:
     """`python -m` these arguments on a free loopback port, with no Jupyter settings."""
 
@@ -74,8 +79,7 @@ class Server:
 
     def _listening(self):
         assert self.process.poll() is None, self.log
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        return is_listening(self.port)
 
     @property
     def log(self):

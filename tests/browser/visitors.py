@@ -7,15 +7,20 @@ import uuid
 from urllib.parse import urlsplit
 
 from jupyter_server.services.kernels.connection.base import deserialize_binary_message
-from tornado.httpclient import AsyncHTTPClient, HTTPRequest
+from tornado.httpclient import AsyncHTTPClient, HTTPClientError, HTTPRequest
 from tornado.websocket import websocket_connect
 
 
 class Visitor:
-    async def ask_for_page(self, link):
+    async def ask_for_page(self, link, cookie=""):
         client = AsyncHTTPClient(force_instance=True)
-        response = await client.fetch(link, raise_error=False, request_timeout=300)
+        response = await client.fetch(
+            link, raise_error=False, request_timeout=300, headers={"Cookie": cookie}
+        )
         client.close()
+        self.cookie = "; ".join(
+            one.partition(";")[0] for one in response.headers.get_list("Set-Cookie")
+        )
         self.status, self.html = response.code, response.body.decode()
 
     async def arrive(self, link):
@@ -82,6 +87,40 @@ class Visitor:
             lambda data: answer in (data.get("method"), data.get("content", {}).get("kind"))
         )
 
-    async def hand_in(self, record):
-        key = re.search(r'data-record="([\w-]+)"', self.widgets[self._app]["page"])[1]
-        await self.act("record", key, record, answer="receipt")
+
+class Student:
+    """Speaks to the server as the students' page does, and tries again as that does."""
+
+    def __init__(self, link, record):
+        self.link, self.record = link, record
+
+    async def _fetch(self, url, **how):
+        while True:
+            client = AsyncHTTPClient(force_instance=True)
+            try:
+                response = await client.fetch(url, raise_error=False, request_timeout=300, **how)
+                if response.code != 503:
+                    assert response.code == 200, response.body
+                    return response.body.decode()
+            except (OSError, HTTPClientError):
+                pass
+            finally:
+                client.close()
+            await asyncio.sleep(1)
+
+    async def post(self, what, **content):
+        body, kind = json.dumps({"key": self.key, **content}), {"Content-Type": "application/json"}
+        url = self.link.replace("/join", f"/join/{what}")
+        return json.loads(await self._fetch(url, method="POST", body=body, headers=kind))
+
+    async def take_part(self, pause=0.0):
+        self.key = re.search(r'"key": "([\w-]+)"', await self._fetch(self.link))[1]
+        start = self.record | {"practice": [], "testing": False, "test": []}
+        receipt = await self.post("record", record=start | {"condition": None})
+        self.record["condition"] = receipt["condition"]
+        for done in range(len(self.record["test"]) + 1):
+            await asyncio.sleep(pause)
+            await self.post("record", record=self.record | {"test": self.record["test"][:done]})
+
+    async def result(self, fit=False):
+        return (await self.post("result", record=self.record, fit=fit))["html"]

@@ -3,11 +3,19 @@
 import random
 
 
-def finished_record(experiment, number):
-    choose, study = random.Random(number), experiment.study
-    record = {"id": f"{number:032x}", "order": None, "step": 999, "fields": {}}
-    for row in range(len(study.items)):
-        record["fields"][f"choice-{row}"] = str(choose.randrange(len(study.categories)))
-        for place in range(len(experiment.columns)):
-            record["fields"][f"rating-{row}-{place}"] = str(choose.randint(*map(int, study.units)))
-    return record
+def finished_record(experiment, number, condition=None):
+    choose, condition = random.Random(number), condition or next(iter(experiment.tasks))
+    task = experiment.tasks[condition]
+
+    def answer():
+        if task.study.rated:
+            return [choose.randint(*map(int, task.study.units)) for _ in task.columns]
+        return [choose.randrange(len(task.columns))]
+
+    return {
+        "id": f"{number:032x}",
+        "condition": condition,
+        "practice": [[row, choose.randrange(len(task.labels))] for row in task.block],
+        "testing": True,
+        "test": [[row, answer()] for row in range(len(task.study.items))],
+    }

@@ -2,21 +2,24 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import groupby
+from functools import lru_cache
+from itertools import groupby, product
 from typing import Any
 
 from contextmodel.analysis.tipping import in_words, tipping_points
 from contextmodel.app.jobs import Task
 from contextmodel.app.session import Panel, Session
 from contextmodel.app.sliders import Sliders, is_live
+from contextmodel.classroom.experiment import Experiment
 from contextmodel.models.catalogue import option_defaults
 from contextmodel.models.conjunctions import RULES, spell_rule
 from contextmodel.models.gcm import DECAYS, DISTANCES
 from contextmodel.models.model import Model
-from contextmodel.models.parameters import Parameter
+from contextmodel.models.parameters import Declaration, Parameter
 from contextmodel.studies import cells
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.losses import LOSSES
+from contextmodel.studies.study import Study
 
 _CHOICES = {"conjunction": RULES, "distance": DISTANCES, "decay": DECAYS}
 _MOST_MARKS = 40
@@ -39,9 +42,23 @@ def _written(value: float) -> str:
     return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 100 else f"{value:.3g}"
 
 
+@lru_cache(2)
+def _meanings(study: Study, declaration: Declaration) -> dict[str, str]:
+    """On diseases, A, B and C name both the categories and the features."""
+    experiment, values = Experiment(study), study.about.presentation.get("values", {})
+    words = {name: experiment.word_for(name) for name in (*study.dimensions, *study.categories)}
+    for category, name in product(study.categories, values):
+        for value, word in values[name].items():
+            said = f"{experiment.word_for(name).lower()} {word}, a sign of {words[category]}"
+            words[f"{category}: {name} = {value}"] = said
+    plain = {p.name: words.get(p.label, p.label) for p in declaration}
+    return {p.name: p.name + f": {plain[p.name]}" * (plain[p.name] != p.label) for p in declaration}
+
+
 @dataclass(frozen=True)
 class Row:
     parameter: Parameter
+    meaning: str  # its name, and that in the words that people saw
     slider_id: str
     value: str
     locked: bool
@@ -95,6 +112,7 @@ class Controls(Panel):
         listed = [(along, "\n".join(words[:8])) for along, words in marks.items()]
         return Row(
             model.declaration[name],
+            _meanings(model.study, model.declaration)[name],
             self._sliders.by_name[name].model_id,
             _written(model.values[name]),
             name in self.state.setting.locked,

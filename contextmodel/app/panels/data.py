@@ -10,6 +10,8 @@ from contextmodel.app.panels.upload import Upload, pasted
 from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.setting import Setting
 from contextmodel.app.state import Work
+from contextmodel.classroom.drawings import FAMILIES
+from contextmodel.classroom.pictures import Look, features_of, looks_of
 from contextmodel.models.saving import build_model
 from contextmodel.plots.heatmap import heatmap
 from contextmodel.plots.style import Figure
@@ -63,11 +65,61 @@ class Data(Panel):
         return {
             "headers": [] if frame is None else list(frame.columns),
             "rows": [list(map(cells.text, row)) for row in page],
+            "looks": self._looks(start, len(page)),
             "start": start,
             "size": size,
             "page": start // _PAGE_ROWS,
             "kinds": {d.name: d.kind for d in self.state.model.study.design.dimensions},
         }
+
+    def _looks(self, start: int, count: int) -> list[Look]:
+        """Of these rows of the table, which may run through several conditions."""
+        study, table = self.state.model.study, self.looking.table
+        frame = self._frame()
+        if frame is None or table == "responses" or not looks_of(study).any:
+            return []
+        parts = study.by_condition.values() if "condition" in frame else [study]
+        each = (
+            looks_of(one).exemplars if table == "training" else looks_of(one).items
+            for one in parts or [study]
+        )
+        return [look for some in each for look in some][start : start + count]
+
+    def drawing(self) -> dict[str, Any]:
+        study = self.state.model.study
+        chosen = study.about.presentation.get("drawing", "")
+        features = FAMILIES[chosen].features if chosen in FAMILIES else {}
+        return {
+            "families": {"": "its own images" if study.images else "words"}
+            | {name: one.title for name, one in FAMILIES.items() if not study.images},
+            "chosen": chosen,
+            "features": {"": "words"} | {name: name.replace("_", " ") for name in features},
+            "driven": features_of(study),
+            "trouble": looks_of(study).trouble,
+        }
+
+    def on_drawing(self, family: str) -> None:
+        """The words for the old values would contradict another drawing."""
+        old = self.state.model.study.about.presentation
+        if family != old.get("drawing", "") and (not family or family in FAMILIES):
+            anew = (
+                {"noun": FAMILIES[family].noun, "values": None, "dimensions": None}
+                if family
+                else {}
+            )
+            self._present(drawing=family or None, features=None, **anew)
+
+    def on_feature(self, dimension: str, feature: str) -> None:
+        """A dimension that had the feature takes this one's old one."""
+        features = features_of(self.state.model.study)
+        old = features.get(dimension, "")
+        swapped = {name: old if its == feature else its for name, its in features.items()}
+        self._present(features=swapped | {dimension: feature})
+
+    def _present(self, **said: object) -> None:
+        draft = Draft.of(self.state.model.study)
+        draft.present(**said)
+        self._show(draft.study.changed(about=draft.about))
 
     def heatmap(self) -> Figure:
         return heatmap(self.state.study, self.state.grid)

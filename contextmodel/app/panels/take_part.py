@@ -1,12 +1,16 @@
 """The Take part tab. The browser keeps the record, and resends it until it is acknowledged."""
 
+from functools import lru_cache
 from typing import Any
 
 from contextmodel.app.panels.whose import WhoseResponses
 from contextmodel.app.session import Panel, Session
+from contextmodel.app.setting import Setting
+from contextmodel.classroom.screens import screens
 from contextmodel.plots.scatter import scatter
 from contextmodel.plots.style import Figure
-from contextmodel.reading.write import to_csv
+
+_screens = lru_cache(2)(screens)
 
 
 class TakePart(Panel):
@@ -15,6 +19,7 @@ class TakePart(Panel):
     def __init__(self, session: Session, responses: WhoseResponses) -> None:
         super().__init__(session)
         self._responses = responses
+        self._before: dict[str, Setting] = {}  # as it was when each participant came
 
     @property
     def finished(self) -> bool:
@@ -26,50 +31,45 @@ class TakePart(Panel):
         return self.finished
 
     @property
-    def key(self) -> str:
-        """Where the browser keeps its record: apart for each experiment, and for each class."""
-        experiment, classroom = self._responses.experiment, self._responses.classroom
-        if experiment.obstacle or self.session.parts is not None:
-            return ""
-        return experiment.fingerprint + (f"-{classroom.settings['id']}" if classroom else "")
-
-    @property
     def taking(self) -> bool:
-        return self.looking.tab == "take-part" and not self.finished and bool(self.key)
+        return self.looking.tab == "take-part" and not self.finished and bool(self._responses.key)
 
     @property
     def absorbed(self) -> bool:
         """Whether to hide the rest of the app, which would give the answers away."""
         return self.taking and bool(self._responses.participation or self._responses.classroom)
 
+    def screens(self) -> str:
+        return _screens(self._responses.taken, "class" if self._responses.classroom else "browser")
+
     def scatter(self) -> Figure:
         return scatter(self.state.study, self.state.grid)
 
-    def on_record(self, key: str, record: dict[str, Any]) -> None:
-        if key != self.key:
+    def on_record(self, key: str, record: dict[str, Any], progress: str) -> None:
+        responses, state = self._responses, self.state
+        if key != responses.key:
             return
-        responses, experiment = self._responses, self._responses.experiment
-        participation = experiment.participation(record)
-        if responses.classroom and participation.answers:
-            responses.classroom.add(participation.answers)
-        responses.participations[experiment.fingerprint] = participation
-        order = [participation.practice, participation.test]
-        receipt = {
-            "key": key,
-            "id": participation.participant,
-            "step": participation.step,
-            "order": order,
-        }
-        self.session.reply({"kind": "receipt", **receipt}, None)
+        classroom, undealt = responses.classroom, record["condition"] is None
+        shown = record | {"condition": state.setting.condition}
+        participation = responses.taken.participation(shown if undealt else record)
+        condition = participation.condition
+        if classroom and undealt:
+            condition = classroom.deal(participation.participant)
+        elif classroom:
+            classroom.add([participation])
+            responses.has_news()
+        self._before.setdefault(key, state.setting)
+        if participation.finished and not self.finished and self.looking.tab == "take-part":
+            state.change("change of condition", state.setting.showing(condition))
+        responses.participations[key] = participation
+        receipt = {"key": key, "id": participation.participant, "condition": condition}
+        self.session.reply({"kind": "receipt", "progress": progress, **receipt}, None)
 
     def on_forget(self) -> None:
-        """Make way for the next person at this computer. A class keeps what it was sent."""
-        self._responses.on_whose("study")
-        self._responses.participations.pop(self._responses.experiment.fingerprint, None)
-
-    def on_my_responses(self) -> None:
-        if participation := self._responses.participation:
-            table = self._responses.experiment.table(participation.answers)
-            # Part of the id tells classmates' files apart, and is of no use for answering.
-            table["participant"] = f"p-{participation.participant[:8]}"
-            self.session.download("responses.csv", to_csv(table).encode("utf-8-sig"))
+        """Make way for the next person, who must not meet the last one's fit. A class keeps all."""
+        responses, state = self._responses, self.state
+        responses.on_whose("study")
+        responses.participations.pop(responses.key, None)
+        before = self._before.pop(responses.key, state.setting)
+        if before.study is state.setting.study:
+            state.change("change of participant", before)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from contextmodel.classroom.pictures import Look, looks_of
 from contextmodel.models.conjunctions import find_rule, spell_rule
 from contextmodel.models.model import Model
 from contextmodel.models.predicting import on_one_item, own_memberships
@@ -13,7 +14,7 @@ from contextmodel.models.working import Ratio, Working, working_for
 from contextmodel.reporting.numerals import figures_that_give, significant
 from contextmodel.studies.design import Matrix
 
-_MOST_ROWS, _MOST_DIMENSIONS = 20, 10
+_MOST_ROWS, _MOST_DIMENSIONS, _MOST_LOOKS = 20, 10, 1000
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Line:
     distance: str
     frequency: str
     similarity: str
+    look: Look | None  # a prototype has none
     share: int  # of the greatest similarity, in percent
 
 
@@ -40,6 +42,7 @@ def working_context(model: Model, grid: Matrix, row: int, column: int) -> dict[s
         "column": study.columns[column],
         "value": grid[row, column],
         "dimensions": [],
+        "look": looks_of(study).look(values, *study.test_items.images[row : row + 1]),
         "ratios": [],
         "responding": [],
         "rule": len(members) > 1 and _rule(model, grid[row, :singles], members, grid[row, column]),
@@ -131,6 +134,12 @@ def _lines(model: Model, working: Working, members: list[int], detailed: bool) -
     dimensions = model.study.design.dimensions
     rows = np.sort(np.argsort(-counted, kind="stable")[:_MOST_ROWS]).tolist()
     shares = np.nan_to_num(100 * counted / (counted.max() or 1))
+    remembers_exemplars = working.memory.stimuli is model.study.design.exemplars
+    looks = (
+        looks_of(model.study).exemplars
+        if remembers_exemplars and len(counted) <= _MOST_LOOKS
+        else []
+    )
     counts = working.memory.labels[:, members].sum(axis=1)
 
     def terms(row: int) -> list[tuple[str, str, str]]:
@@ -158,6 +167,7 @@ def _lines(model: Model, working: Working, members: list[int], detailed: bool) -
             distance="" if distances is None else significant(distances[row], working.digits),
             frequency=f"{working.memory.frequency[row]:g}",
             similarity=significant(counted[row]),
+            look=looks[row] if looks else None,
             share=round(shares[row]),
         )
         for row in rows

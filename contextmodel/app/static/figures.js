@@ -33,7 +33,8 @@ class Figures {
     });
   }
 
-  draw(dark) {
+  draw(dark, pictures) {
+    this.pictures = pictures;
     for (const place of this.drawn.keys()) {
       if (!this.root.contains(place)) this.forget(place);
     }
@@ -74,16 +75,35 @@ class Figures {
     const drawn = this.drawn.get(place);
     const first = !place.listening;
     drawn.nudged = false;
-    this.Plotly.react(place, drawn.figure.data, { ...drawn.figure.layout, width: drawn.width, height: drawn.height }, PLOT_CONFIG);
+    this.Plotly.react(place, drawn.figure.data, { ...this.pictured(drawn.figure.layout), width: drawn.width, height: drawn.height }, PLOT_CONFIG);
     if (!first) return;
     place.listening = true;
     place.on("plotly_click", ({ points }) => this.clicked(place, points[0]));
+    place.on("plotly_hover", ({ points, event }) => this.hovered(place, points[0], event));
+    place.addEventListener("pointerleave", () => this.tip?.remove());
+    place.on("plotly_unhover", () => this.tip?.remove());
     // Plotly must know where the points are before one is hovered over or clicked.
     for (const type of ["pointermove", "pointerdown"]) {
       place.addEventListener(type, (event) => {
         if (this.drawn.get(place).nudged && (type === "pointerdown" || !event.buttons)) this.plot(place);
       }, true);
     }
+  }
+
+  // Python names each picture by a key.
+  pictured(layout) {
+    return { ...layout, images: layout.images?.map((image) => ({ ...image, source: this.pictures[image.source] })) };
+  }
+
+  hovered(place, point, event) {
+    this.tip?.remove();
+    const key = this.drawn.get(place).figure.pictures?.[point.customdata?.[0]];
+    if (!key || !event) return;
+    const frame = place.parentElement.getBoundingClientRect();
+    const zoom = frame.width / place.parentElement.offsetWidth;
+    this.tip = Object.assign(document.createElement("i"), { className: `cm-picture cm-tip cm-p${key}` });
+    Object.assign(this.tip.style, { left: `${(event.clientX - frame.left) / zoom}px`, top: `${(event.clientY - frame.top) / zoom}px` });
+    place.parentElement.append(this.tip);
   }
 
   clicked(place, point) {
@@ -104,7 +124,7 @@ class Figures {
       layout.title = { text: layout.meta, font: { size: 12 }, x: 0.02, y: 0.02, yanchor: "bottom" };
       options.height += 24;
     }
-    this.Plotly.downloadImage({ data: data.filter(({ meta }) => meta !== "selection"), layout, config: PLOT_CONFIG }, options);
+    this.Plotly.downloadImage({ data: data.filter(({ meta }) => meta !== "selection"), layout: this.pictured(layout), config: PLOT_CONFIG }, options);
   }
 
   forget(place) {

@@ -17,11 +17,3 @@ async function upload(input, model, view, send) {
   }
   send("uploaded", what, size);
 }
-
-function download(name, content) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([content]));
-  link.download = name;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-}

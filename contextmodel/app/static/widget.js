@@ -29,7 +29,8 @@ function render({ model, el }) {
   // Keeps JupyterLab's shortcuts from taking the arrow keys and typed text, but not Ctrl+S.
   root.addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || event.stopPropagation());
   const still = document.createElement("div");
-  el.append(root, still);
+  const pictures = document.createElement("style");
+  el.append(root, still, pictures);
 
   const view = randomId();
   const send = sender(model, view);
@@ -57,7 +58,10 @@ function render({ model, el }) {
   }
 
   const sliders = new SliderViews(root, model.widget_manager, send, settleSoon);
-  const participation = new Participation(root, send);
+  const participation = new Participation(root, {
+    send: (record, progress) => send("record", page().dataset.record, record, progress),
+    forget: () => send("forget"),
+  });
   const connection = new Connection(model, () => "address" in page().dataset, send, (lost) => {
     root.classList.toggle("cm-disconnected", lost);
     if (lost) resetFields(root);
@@ -69,6 +73,10 @@ function render({ model, el }) {
     due = false;
     const changed = (name) => shown[name] !== (shown[name] = model.get(name));
     const [pageChanged, answered] = [changed("page"), changed("answered")];
+    if (changed("pictures")) {
+      const rules = Object.entries(shown.pictures).map(([key, url]) => `.cm-p${key}{background-image:url(${url})}`);
+      pictures.textContent = rules.join("");
+    }
     if (pageChanged) morph(root, shown.page);
     for (const name of ["controls", "panel"]) {
       const region = root.querySelector(`.cm-${name}`);
@@ -81,7 +89,7 @@ function render({ model, el }) {
     participation.follow(page().dataset.record);
     const dark = document.body.dataset.jpThemeLight === "false";
     root.classList.toggle("cm-dark", dark);
-    figures?.draw(dark);
+    figures?.draw(dark, shown.pictures);
     for (const bar of root.querySelectorAll("[data-job]")) {
       const fraction = model.get("progress")[bar.dataset.job];
       if (fraction) bar.value = fraction;
@@ -101,14 +109,14 @@ function render({ model, el }) {
     });
   }
 
-  model.on("change:page change:controls change:panel change:progress change:answered", paintSoon);
+  model.on("change:page change:controls change:panel change:pictures change:progress change:answered", paintSoon);
   model.on("msg:custom", (message, [content]) => {
     if (message.to !== view) return;
     connection.heard();
     showStill(false);
     if (message.kind === "plotly") receivePlotly(content);
     if (message.kind === "file") download(message.name, content);
-    if (message.kind === "receipt") participation.receive(message);
+    if (message.kind === "receipt" && message.key === page().dataset.record) participation.receive(message);
   });
   const theme = new MutationObserver(paintSoon);
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
@@ -127,8 +135,6 @@ function render({ model, el }) {
     reload: () => location.reload(),
     link: () => send("link", location.origin + location.pathname),
     copy: copyNotice,
-    begin: () => participation.begin(),
-    forget: () => participation.forget(),
     picture: (button) => figures.savePicture(button.parentElement.previousElementSibling.firstElementChild, button.dataset.picture),
     upload: (input) => upload(input, model, view, send),
   });
