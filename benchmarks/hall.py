@@ -76,9 +76,14 @@ def the_students(link):
 
 
 def projector(browser, server):
-    page, _ = pages.open_page(browser, server.printed(r"dashboard is at (\S+)"), ".noUi-handle")
+    page, _ = pages.open_page(browser, server.printed(r"dashboard is at (\S+)"), pages.READY["app"])
     pages.watch(page, 2)
     return page
+
+
+def key_presses(page, count):
+    """Arriving answers move the scatter too, so only the heatmap tells of a key."""
+    return pages.step_times(page, count, frames="frames_seen.filter(frame => frame.heatmap)")
 
 
 def lecture(browser, path):
@@ -89,19 +94,19 @@ def lecture(browser, path):
         first = ClassFile(path)
         first.add([first.experiment.participation(records()[0])])
         page = projector(browser, server)
-        idle, empty = pages.step_times(page, 30), megabytes(server)
+        idle, empty = key_presses(page, 30), megabytes(server)
         hall = processes.Process(target=the_students, args=(link,))
         began = time.perf_counter()
         hall.start()
         time.sleep(2)
-        answering = pages.step_times(page, 30)
+        answering = key_presses(page, 30)
         midway = ClassFile(path).size()
         server.stop(kill=True)
     page.context.close()
     with serve(path, port=port) as server:
         page, times = projector(browser, server), []
         while hall.is_alive():
-            times.append(pages.step_times(page, 5))
+            times.append(key_presses(page, 10))
         took, full = time.perf_counter() - began, megabytes(server)
     assert hall.exitcode == 0 and 0 < midway < 30 * STUDENTS
     sent = [rating for record in records() for _, ratings in record["test"] for rating in ratings]

@@ -43,7 +43,8 @@ def start(kind, folder, *arguments):
 def released(folder):
     """The environment in which `python -m contextmodel` is the released version, from git."""
     archive = subprocess.check_output(["git", "archive", RELEASED], cwd=ROOT)
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall(Path(folder, "released"), filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(Path(folder, "released"), filter="data")
     return {"PYTHONPATH": str(Path(folder, "released"))}
 
 
@@ -65,15 +66,15 @@ def watch(page, slider):
     return handle
 
 
-def step_times(page, presses, pause=(150, 420)):
-    """Milliseconds from each key press to the last frame that it changes."""
+def step_times(page, presses, pause=(150, 420), frames="frames_seen"):
+    """Milliseconds from each key press to the last of these frames that it changes."""
     times, pauses = [], random.Random(0)
     for press in range(presses):
         page.evaluate("frames_seen.length = 0")
         page.keyboard.press("ArrowRight" if press % 10 < 5 else "ArrowLeft")
         time.sleep(pauses.uniform(*pause) / 1000)
-        page.wait_for_function("frames_seen.length")
-        times.append(page.evaluate("frames_seen.at(-1).time - pressed_at"))
+        page.wait_for_function(f"{frames}.length")
+        times.append(page.evaluate(f"{frames}.at(-1).time - pressed_at"))
     return mean(times)
 
 
