@@ -40,10 +40,10 @@ def run_command(line, folder):
         assert main(arguments[1:]) == 0
         return
     with Server(*arguments, cwd=folder) as server:
-        assert server.printed(r"join at (\S+)").endswith("tab=take-part")
+        assert "/join?token=" in server.printed(r"join at (\S+)")
     experiment = Experiment(cm.load_study("diseases"))
-    answers = experiment.participation(finished_record(experiment, 1)).answers
-    ClassFile(next(folder.glob("*.db"))).add(answers)
+    student = experiment.participation(finished_record(experiment, 1))
+    ClassFile(next(folder.glob("*.db"))).add([student])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

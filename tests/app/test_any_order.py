@@ -122,8 +122,8 @@ class Walk:
                 to_csv(study.training[1:]).replace(",", "\t"),
             )
         if key := self.page().select_one(".cm-page")["data-record"]:
-            experiment = app.app._laboratory.responses.experiment
-            yield "record", key, finished_record(experiment, 1)
+            experiment = app.app._laboratory.responses.taken
+            yield "record", key, finished_record(experiment, 1, pick(list(experiment.tasks))), ""
             yield ("forget",)
 
     def check(self):

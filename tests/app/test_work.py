@@ -172,7 +172,7 @@ def test_undo_never_takes_back_a_classs_answers_or_whose_are_shown(diseases, tmp
 
     def arrive(*numbers):
         for number in numbers:
-            classroom.add(experiment.participation(finished_record(experiment, number)).answers)
+            classroom.add([experiment.participation(finished_record(experiment, number))])
 
     monkeypatch.setenv("CONTEXTMODEL_CLASS", str(classroom.path))
     arrive(1)
