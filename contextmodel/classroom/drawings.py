@@ -10,8 +10,17 @@ from dataclasses import dataclass
 import numpy as np
 
 _INK, _CARD = "#1c2430", "#f7f8fa"
-# These differ in lightness as well as in hue, so that colour-blind people tell them apart.
-_COLOURS = {"blue": "#1b4fa8", "orange": "#f59b23", "black": "#14181f", "white": "#ffffff"}
+_COLOURS = {
+    # The first four differ in lightness as well as in hue, so colour-blind people tell them apart.
+    "blue": "#1b4fa8",
+    "orange": "#f59b23",
+    "black": "#14181f",
+    "white": "#ffffff",
+    "red": "#d1282e",
+    "green": "#4fb860",
+    "yellow": "#f7e040",
+    "purple": "#8046b8",
+}
 _FORMS = ("circle", "triangle", "square", "diamond")
 
 
@@ -32,7 +41,9 @@ def _form(form: str, x: float, y: float, r: float, fill: str, edge: float = 1.5)
     return f'<polygon points="{points}" {paint}/>'
 
 
-def figures(colour: str, form: str, size: float, number: int) -> str:
+def figures(colour: str, form: str, size: float, number: int | None) -> str:
+    if number is None:  # there is no need to leave room for others
+        return _form(form, 50, 50, _between(19, 38, size), _COLOURS[colour])
     places = {
         1: [(50, 50)],
         2: [(27, 30), (73, 70)],
@@ -43,13 +54,13 @@ def figures(colour: str, form: str, size: float, number: int) -> str:
 
 
 def faces(eye_height: float, eye_separation: float, nose_length: float, mouth_height: float) -> str:
-    eyes, apart = _between(41, 24, eye_height), _between(8, 21, eye_separation)
-    nose, mouth = _between(3, 11, nose_length), _between(86, 72, mouth_height)
+    eyes, apart = _between(38, 22, eye_height), _between(9, 21, eye_separation)
+    nose, mouth = _between(2.5, 10, nose_length), _between(86, 73, mouth_height)
     return (
         f'<g stroke="{_INK}" stroke-width="4" stroke-linecap="round">'
         '<rect x="13" y="4" width="74" height="92" rx="33" fill="#fff" stroke-width="2.5"/>'
-        + "".join(f'<circle cx="{50 + side * apart}" cy="{eyes}" r="2.8"/>' for side in (-1, 1))
-        + f'<path d="M50 {53 - nose}V{53 + nose}M38 {mouth}H62"/></g>'
+        + "".join(f'<circle cx="{50 + side * apart}" cy="{eyes}" r="2"/>' for side in (-1, 1))
+        + f'<path d="M50 {55 - nose}V{55 + nose}M38 {mouth}H62"/></g>'
     )
 
 
@@ -83,10 +94,10 @@ def chips(saturation: float, brightness: float) -> str:
 
 def shapes(shape: str, size: float, line: str) -> str:
     r = _between(24, 42, size)
-    dashes = {"solid": "", "dotted": ' stroke-dasharray="0 9"'}[line]
-    reach, middle = 4.5 * (1 + int(r / 12)), 50 + r * 0.3 * (shape == "triangle")
+    reach, middle = r * 0.36, 50 + r * 0.22 * (shape == "triangle")
+    dashes = {"solid": "", "dotted": f' stroke-dasharray="0 {reach - 0.1:.2f}"'}[line]
     return _form(shape, 50, 50, r, "#fff", 3) + (
-        f'<path d="M50 {middle - reach * 0.72:.1f}v{reach * 1.45:.1f}" stroke="{_INK}" '
+        f'<path d="M50 {middle - reach:.2f}v{2 * reach:.2f}" stroke="{_INK}" '
         f'stroke-width="5" stroke-linecap="round"{dashes}/>'
     )
 
@@ -97,10 +108,12 @@ class Family:
     noun: str  # for one of them
     draw: Callable[..., str]
     features: Mapping[str, tuple[object, ...] | None]  # the names of its values, or None for levels
+    optional: tuple[str, ...] = ()  # features that are None unless they are given
 
     def svg(self, features: Mapping[str, object]) -> str:
-        """A feature that is not given is at its first name, or halfway."""
+        """Any other feature that is not given is at its first name, or halfway."""
         usual = {name: names[0] if names else 0.5 for name, names in self.features.items()}
+        usual |= dict.fromkeys(self.optional)
         return (
             '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100" '
             'width="100" height="100">'
@@ -115,6 +128,7 @@ FAMILIES = {
         "figure",
         figures,
         {"colour": tuple(_COLOURS), "form": _FORMS, "size": None, "number": (1, 2, 3, 4)},
+        optional=("number",),
     ),
     "faces": Family(
         "faces",

@@ -12,7 +12,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from contextmodel.classroom.drawings import FAMILIES
-from contextmodel.studies.design import Matrix, Stimuli
+from contextmodel.classroom.levels import as_levels, as_names, in_order
+from contextmodel.studies.design import Dimension, Matrix, Stimuli
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
 
@@ -101,29 +102,44 @@ class Looks:
         return {key: self._sources[key] for key in keys if key}
 
     @cached_property
-    def _values(self) -> dict[str, list[float]]:
-        """Each dimension's values, in the order in which they are drawn."""
+    def _values(self) -> dict[str, dict[float, str]]:
+        """Each dimension's values in rising or alphabetical order, with the word for each."""
         found = {}
         for dimension, column in zip(self._design.dimensions, self._all.T, strict=True):
-            values = np.unique(column[~np.isnan(column)]).tolist()
-            found[dimension.name] = sorted(values, key=dimension.rank)
+            values = sorted(np.unique(column[~np.isnan(column)]).tolist(), key=dimension.rank)
+            found[dimension.name] = {value: self._word(dimension, value) for value in values}
         return found
+
+    @cached_property
+    def _levels(self) -> dict[str, dict[float, object]]:
+        """What each value is drawn as, for the dimensions that drive a feature."""
+        if self._family is None or not self.any or self.trouble:
+            return {}
+        found = {}
+        for dimension in self._design.dimensions:
+            if feature := self._features.get(dimension.name):
+                values, names = self._values[dimension.name], self._family.features[feature]
+                words = [word.casefold() for word in values.values()]
+                places = list(values) if dimension.levels is None else in_order(words)
+                drawn = as_names(words, names) if names else as_levels(places)
+                found[dimension.name] = dict(zip(values, drawn, strict=True))
+        return found
+
+    def _word(self, dimension: Dimension, value: float) -> str:
+        spelled, words = dimension.spell(value), self._said.get("values", {})
+        return str(words.get(dimension.name, {}).get(spelled, spelled or "unknown"))
 
     def _of(self, stimuli: Stimuli) -> list[Look]:
         images = stimuli.images or ("",) * len(stimuli)
         return list(map(self.look, stimuli.values, images))
 
     def look(self, values: Matrix, image: str = "") -> Look:
-        names, words = self._said.get("dimensions", {}), self._said.get("values", {})
-        described, levels = {}, {}
+        names, described, levels = self._said.get("dimensions", {}), {}, {}
         for dimension, value in zip(self._design.dimensions, values.tolist(), strict=True):
-            name, spelled = dimension.name, dimension.spell(value)
-            described[name] = (
-                names.get(name, name),
-                words.get(name, {}).get(spelled, spelled or "unknown"),
-            )
-            if spelled and name in self._features and self.any and not self.trouble:
-                levels[name] = self._level(name, value, dimension.levels is None)
+            name = dimension.name
+            described[name] = names.get(name, name), self._word(dimension, value)
+            if value in self._levels.get(name, ()):
+                levels[name] = self._levels[name][value]
         said = list(described.values())
         if self.any and image in self._images:
             kind = mimetypes.guess_type(image)[0] or "image/webp"
@@ -133,17 +149,6 @@ class Looks:
         svg = self._family.svg({self._features[name]: level for name, level in levels.items()})
         unseen = [pair for name, pair in described.items() if name not in levels]
         return Look(self._kept("image/svg+xml", svg.encode()), said, unseen)
-
-    def _level(self, name: str, value: float, is_numeric: bool) -> object:
-        assert self._family
-        values, names = self._values[name], self._family.features[self._features[name]]
-        if names:
-            return names[values.index(value)]
-        if len(values) < 2:
-            return 0.5
-        if is_numeric:
-            return (value - values[0]) / (values[-1] - values[0])
-        return values.index(value) / (len(values) - 1)
 
     def _kept(self, kind: str, content: bytes) -> str:
         key = hashlib.sha256(content).hexdigest()[:8]
