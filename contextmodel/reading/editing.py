@@ -28,6 +28,7 @@ class Draft:
     kinds: dict[str, str]
     about: About
     scale: tuple[float, float] | None
+    images: list[File]
     renamed: int | None = None  # the test item whose name was typed over
     replaced: bool = False  # a whole table was
 
@@ -43,6 +44,7 @@ class Draft:
             {d.name: d.kind for d in study.design.dimensions},
             study.about,
             study.scale,
+            image_files(study),
         )
 
     def type_in(self, table: str, row: int, column: int, words: str) -> None:
@@ -80,7 +82,7 @@ class Draft:
         study = reader.Study(
             given["training"],
             given["test"],
-            images=image_files(self.study),
+            images=self.images,
             dimensions=self.kinds,
             **SETTLED,
         )
@@ -126,6 +128,11 @@ class Draft:
             words[part] = {new if old == name else old: said for old, said in words[part].items()}
         self.about = replace(self.about, presentation=words)
 
+    def add_images(self, files: list[File]) -> None:
+        """Each takes the place of any that has its name."""
+        names = {file.name.casefold() for file in files}
+        self.images = [one for one in self.images if one.name.casefold() not in names] + files
+
     def set_kind(self, name: str, kind: str) -> None:
         self.kinds[name] = kind
 
@@ -164,12 +171,14 @@ class Draft:
             training.reset_index(drop=True),
             test.reset_index(drop=True),
             scale=self.scale,
-            images=image_files(old),
+            images=self.images,
             conjunctions=[label for label in old.conjunctions if categories.find(label)],
             dimensions=self.kinds,
             **SETTLED,
             **asdict(self.about),
         )
+        if study.images:  # one that no row names just now may be named again
+            study = study.changed(images={**old.images, **study.images})
         same = (study.items, study.columns, study.scale) == (old.items, old.columns, old.scale)
         same = same and not (old.conditions or study.conditions)
         answered = self._with_old_responses(study) if old.answered and not same else None

@@ -8,6 +8,7 @@ from contextmodel.reading.account import Reading
 from contextmodel.reading.sources import Sheet
 from contextmodel.reading.table import Table
 from contextmodel.studies.errors import StudyError
+from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
 
 MAX_IMAGE_BYTES, MAX_IMAGES_BYTES = 2**20, 20 * 2**20
@@ -27,15 +28,16 @@ class Images:
         return next(filter(headers.is_image, table.headers), None) if self._by_name else None
 
     def of(self, table: Table, items: Sequence[str]) -> tuple[str, ...]:
-        """Each row's image. One that is missing keeps its name, and the account says so."""
-        wanted = table.text(header).to_list() if (header := self.column(table)) else items
-        found = [self._find(name) for name in wanted] if self._by_name else []
+        """Each row's image: the one it names, or else its item's. A missing one keeps its name."""
+        if not self._by_name:
+            return ()
+        named = (
+            table.text(header).to_list() if (header := self.column(table)) else [""] * len(items)
+        )
+        found = [self._find(name or item) for name, item in zip(named, items, strict=True)]
         if not any(found):
             return ()
-        if missing := [name for name, one in zip(wanted, found, strict=True) if name and not one]:
-            names = listing(dict.fromkeys(missing), most=40)
-            self._reading.remarks.append(f"{table.name}: there is no image for {names}.")
-        return tuple(one or name * bool(header) for one, name in zip(found, wanted, strict=True))
+        return tuple(one or name for one, name in zip(found, named, strict=True))
 
     def _find(self, name: str) -> str:
         path = PurePosixPath(name.casefold().replace("\\", "/"))
@@ -64,3 +66,14 @@ class Images:
             self._names[sheet], self.content[name] = name, content
             self._reading.use_whole(sheet, "images")
         return self._names[sheet]
+
+
+def missing_images(study: Study) -> tuple[str, ...]:
+    """A note that names them, if there are any."""
+    missing = {
+        image or name: None
+        for stimuli in (study.design.exemplars, study.test_items)
+        for name, image in zip(stimuli.names, stimuli.images, strict=False)
+        if image not in study.images
+    }
+    return (f"There is no image for {listing(missing, most=40)}.",) if missing else ()

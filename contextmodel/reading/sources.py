@@ -118,6 +118,10 @@ def _likely_part(title: str) -> str:
     return next((part for part, names in _OTHER_NAMES.items() if re.search(names, title, re.I)), "")
 
 
+def is_image(name: str) -> bool:
+    return PurePosixPath(name).suffix.lower() in _IMAGES
+
+
 def _read_image(name: str, size: int, read: Callable[[], bytes]) -> bytes:
     check_size(name, size)
     try:
@@ -155,7 +159,7 @@ class _Opener:
                 return
             inner = path.glob("[Rr]esponses/**/*" if self._parts_only else "*/**/*")
             deeper = path.glob("*/*") if self._parts_only else ()
-            images = [one for one in deeper if one.suffix.lower() in _IMAGES]
+            images = [one for one in deeper if is_image(one.name)]
             found = sorted({*path.iterdir(), *inner, *images})
             unentered = [
                 one
@@ -190,8 +194,7 @@ class _Opener:
         self._count_bytes(name, sum(wanted.values()))
         for path, size, read in members:
             if path not in wanted:
-                is_image = path.suffix.lower() in _IMAGES
-                image = partial(_read_image, str(path), size, read) if is_image else None
+                image = partial(_read_image, str(path), size, read) if is_image(path.name) else None
                 yield Sheet(str(path), "", None, unread=passed_over[path], image=image)
             elif path.suffix.lower() == ".zip":
                 why = f"{path} is a zip inside {name}. Unpack it."
@@ -225,7 +228,7 @@ class _Opener:
             elif suffix in _WORKBOOKS:
                 yield from self._workbook(file)
             elif _NO_TABLES.fullmatch(suffix):
-                image = partial(bytes, file.content) if suffix in _IMAGES else None
+                image = partial(bytes, file.content) if is_image(file.name) else None
                 yield Sheet(file.name, "", None, unread="not tables", image=image)
             else:
                 yield self._text(file, sheet)

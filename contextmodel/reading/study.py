@@ -9,7 +9,7 @@ import pandas as pd
 
 from contextmodel.reading.account import Reading
 from contextmodel.reading.choosing import readable
-from contextmodel.reading.images import Images
+from contextmodel.reading.images import Images, missing_images
 from contextmodel.reading.responses import read_responses
 from contextmodel.reading.sources import File, Sheet, Source, read_sheets
 from contextmodel.reading.stimuli import read_stimuli
@@ -230,7 +230,7 @@ def _accounted(study: AnyStudy, responses: Sequence[Sheet] | None, reading: Read
     finally:
         _check_columns_exist(reading)  # a misspelled name is the likelier cause of any other error
     account = reading.account(len(study.participants))
-    return study.changed(account=account, notes=account.notes)
+    return study.changed(account=account, notes=(*account.notes, *missing_images(study)))
 
 
 def _check_columns_exist(reading: Reading) -> None:

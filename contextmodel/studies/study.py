@@ -57,7 +57,7 @@ class Study:
         study = object.__new__(type(self))
         study.__dict__.update(vars(self), **({"account": None} if "answers" in parts else {}))
         study.__dict__.update(parts)
-        if parts.keys() & {"about", "scale", "by_condition"}:
+        if parts.keys() & {"about", "scale", "images", "by_condition"}:
             about, conditions = study.about, study.by_condition.items()
             study.__dict__["by_condition"] = {
                 name: one.changed(

@@ -3,13 +3,15 @@ from dataclasses import replace
 from itertools import product
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 
 import contextmodel as cm
 from contextmodel.classroom.drawings import FAMILIES
 from contextmodel.classroom.experiment import Experiment
-from contextmodel.classroom.pictures import looks_of
+from contextmodel.classroom.pictures import features_of, looks_of
 from contextmodel.classroom.screens import page
+from contextmodel.reading.editing import Draft
 from contextmodel.server.serve import open_class
 from tests.app.driver import Driver
 
@@ -97,7 +99,7 @@ def test_images_can_be_named_after_their_items(folder):
 def test_an_image_that_is_missing_or_too_large_is_named(folder):
     (folder / "pics/p2.svg").unlink()
     study = cm.load_study(folder)
-    assert "there is no image for p2.svg" in " ".join(study.notes)
+    assert "There is no image for p2.svg" in " ".join(study.notes)
     assert Experiment(study).obstacle == "There is no picture of c."
     (folder / "pics/p2.svg").write_bytes(bytes(2**20 + 1))
     with pytest.raises(cm.StudyError, match=r"p2\.svg is too large"):
@@ -109,3 +111,48 @@ def test_what_a_person_sees_is_part_of_the_fingerprint(faces):
     redrawn = replace(about, presentation={**about.presentation, "drawing": "figures"})
     studies = faces.study, faces.study.changed(about=redrawn), cm.load_study("five-four-shapes")
     assert len({Experiment(study).fingerprint for study in studies}) == 3
+
+
+def test_values_are_drawn_as_their_words_say():
+    training = {
+        "colour": ["Black", "red", "other"],
+        "form": ["square", "triangle", "square"],
+        "size": ["small", "large", "medium"],
+        "number": [2, 4, 4],
+        "category": ["A", "B", "B"],
+    }
+    study = cm.Study(
+        pd.DataFrame(training), dimensions=[*training][:4], presentation={"drawing": "figures"}
+    )
+    meant = [("black", "square", 0, 2), ("red", "triangle", 1, 4), ("blue", "square", 0.5, 4)]
+    family = FAMILIES["figures"]
+    assert [shown(study, look) for look in looks_of(study).exemplars] == [
+        family.svg(dict(zip(family.features, one, strict=True))) for one in meant
+    ]
+
+
+def test_a_pasted_table_keeps_the_drawing():
+    app = Driver()("new_study")("drawing", "faces")("feature", "D1", "nose_length")
+    app("paste_table", "training", "item\tu\tv\tcategory\na\t0\t1\tA\nb\t1\t0\tB")
+    assert features_of(app.model.study) == {"u": "eye_height", "v": "eye_separation"}
+
+
+def test_a_typing_slip_loses_no_image_and_a_missing_one_can_be_added(folder):
+    (folder / "pics/p2.svg").unlink()
+    app = Driver(cm.load_model(folder))
+    for name in ("slip.svg", "p0.svg"):
+        for table in ("training", "test"):
+            column = list(Draft.of(app.model.study).tables[table]).index("image")
+            app("edit", "type_in", table, 0, column, name)
+    assert Experiment(app.model.study).obstacle == "There is no picture of c."
+    assert "No item has stray.svg" in app.upload("study", stray_svg=b"<svg/>").notice
+    study = app.upload("responses", p2_svg=SVG.format(2).encode()).model.study
+    assert [shown(study, look) for look in looks_of(study).items] == [*map(SVG.format, range(3))]
+    assert "no image" not in " ".join(study.notes)
+
+
+def test_a_row_that_names_no_image_takes_its_items(folder):
+    (folder / "training.csv").write_text("item,x,category,image\na,1,A,p0.svg\np1,2,B,\nc,3,B,\n")
+    study = cm.load_study(folder)
+    assert shown(study, looks_of(study).items[1]) == SVG.format(1)
+    assert "There is no image for c." in study.notes

@@ -17,12 +17,13 @@ from contextmodel.plots.heatmap import heatmap
 from contextmodel.plots.style import Figure
 from contextmodel.reading.conditions import without_responses
 from contextmodel.reading.editing import TABLES, Draft, new_study
-from contextmodel.reading.sources import MAX_FILE_BYTES
+from contextmodel.reading.sources import MAX_FILE_BYTES, is_image
 from contextmodel.reading.write import to_csv, to_xlsx
 from contextmodel.reporting.tables import template
 from contextmodel.studies import cells
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import listing
 
 _PAGE_ROWS = 20
 _CHANGED = "Changed from the design in: "
@@ -164,6 +165,22 @@ class Data(Panel):
             self.upload.take([pasted(text)], True, {"scale": study.scale}, replaces=state.source)
         else:
             self.upload.take([pasted(text)], whole=True)
+
+    def on_uploaded(self, what: str, size: int) -> None:
+        """Images on their own are for the study on show, whichever button they came by."""
+        files = self.upload.received(size)
+        if not files or not all(is_image(file.name) for file in files):
+            self.upload.take(files, whole=what == "study")
+            return
+        draft = Draft.of(self.state.model.study)
+        draft.add_images(files)
+        study = draft.finish()
+        if not any(file.name in study.images for file in files):
+            raise InputError(
+                f"No item has {listing((file.name for file in files), 'or')} as its image. "
+                "Name each after its item, or in a column image."
+            )
+        self._show(study)
 
     def on_new_study(self) -> None:
         state = self.state

@@ -107,13 +107,13 @@ class Upload(Panel):
         self._received[-1][1].extend(content)
         self.session.notice = Notice(f"Uploading: {size / 2**20:.0f} MB so far.")
 
-    def on_uploaded(self, what: str, size: int) -> None:
+    def received(self, size: int) -> list[File]:
         files = [File(name, bytes(content)) for name, content in sorted(self._received)]
         self._received = []
         check_size("The upload", size)
         if sum(len(file.content) for file in files) != size:
             raise StudyError("Part of the upload was lost on the way. Try it again.")
-        self.take(files, whole=what == "study")
+        return files
 
     def on_pasted(self, text: str) -> None:
         if text.strip():
@@ -225,9 +225,13 @@ class Upload(Panel):
         read = self._last[1].study if self._last and was_read else None
         typed = {
             name: words
-            for name in ("title", "description", "source")
+            for name in ("title", "description", "source", "presentation")
             if (words := getattr(old.study.about, name)) != (read and getattr(read.about, name))
         }
+        if "presentation" in typed and study.dimensions != old.study.dimensions:
+            typed["presentation"] = {
+                name: said for name, said in typed["presentation"].items() if name != "features"
+            }
         return study.changed(about=replace(study.about, **typed))
 
     def contents(self, study: Study) -> str:
