@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 import contextmodel as cm
 from benchmarks import pages, shapes
+from contextmodel.models.conditions import by_condition
 from tests.browser.actions import button, click_middle, press, shows, tab, value_box
 from tests.browser.harness import DRAWN, ROOT, Server, wait_until
 from tests.examples import HOSTILE, hostile_study
@@ -167,7 +168,7 @@ def test_a_users_own_kernel_and_another_sites_name_are_not_used(visit, tmp_path)
     ) as server:
         page = visit(server.url)
         shows(page, cm.load_model("rectangles"))
-        expect(page.locator(".cm-space-figure image")).to_be_visible()
+        expect(page.locator(".cm-space-figure .hm > image")).to_be_visible()
         connection = http.client.HTTPConnection("127.0.0.1", server.port)
         connection.request("GET", "/", headers={"Host": "rebound.invalid"})
         assert connection.getresponse().status == 403
@@ -241,7 +242,7 @@ def test_the_page_fits_its_screen(visit, dashboard, size):
     expect(page.locator(".cm-dark")).to_be_visible()
     for name in cm.list_studies():
         page.get_by_label("Study", exact=True).select_option(name)
-        shows(page, cm.load_model(name))
+        shows(page, next(iter(by_condition(cm.load_model(name)).values())))
         assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
         for part in (".cm-controls", ".cm-heatmap", ".cm-agreement") if size[0] > 400 else ():
             assert page.locator(part).evaluate("part => part.getBoundingClientRect().bottom") <= 768

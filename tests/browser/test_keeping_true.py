@@ -135,7 +135,7 @@ def test_a_figure_that_cannot_be_drawn_says_so_and_spares_the_rest(visit, dashbo
             return react(plot, ...rest) } }""")
     page.get_by_label("Study", exact=True).select_option("rectangles")
     expect(page.locator(".cm-heatmap-figure[data-failed*=broken]")).to_be_visible()
-    expect(page.locator(".cm-space-figure image")).to_be_visible()
+    expect(page.locator(".cm-space-figure .hm > image")).to_be_visible()
     expect(page.locator(".cm-r")).to_have_text(f"r = {cm.load_model('rectangles').score().r:.3f}")
 
 
