@@ -1,6 +1,7 @@
 """Whose each answer is, so that nobody is dropped, merged with another, or counted twice."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -60,6 +61,19 @@ class People:
             )
             self._taken.add(key[0])
         return self._places[key]
+
+
+def check_spellings(people: Sequence[str], options: Options) -> None:
+    """Names that differ only by a last full stop, or by the width of their letters."""
+    first: dict[str, str] = {}
+    for name in people:
+        other = first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".,;"), name)
+        if other != name and not is_named(options.use, name):
+            raise Question(
+                f'The participants "{other}" and "{name}" may be one person. If so, spell the '
+                "name one way.",
+                {"They are two people": {"use": [name]}},
+            )
 
 
 def check_reruns(

@@ -21,6 +21,7 @@ from contextmodel.reading.people import (
     check_for_people,
     check_reruns,
     check_sheets_are_people,
+    check_spellings,
     check_versions,
     without_copies,
 )
@@ -84,6 +85,7 @@ def _read_condition(
         if answers.kind in ("rating", "trial"):
             one.roles = {header: role for header, role in one.roles.items() if role != "n"}
         parts.append(checked(answers, part, the(one.roles, "n"), names))
+    check_spellings(people.names, reading.options)
     check_reruns(chosen, parts, people.names, reading)
     _check_one_kind({part.kind for part in parts})
     parts = _in_the_studys_labels(chosen, parts, people.names, names, reading)

@@ -245,3 +245,10 @@ def test_how_an_item_fared_is_no_dimension():
     assert answer_to(lambda: cm.Study(scored), "accuracy", "Leave out accuracy") == {
         "dimensions": ["x"]
     }
+
+
+@pytest.mark.parametrize("twin", ["ann.", "\uff41\uff4e\uff4e"])
+def test_two_spellings_of_a_name_are_asked_about(twin):
+    item, category = STUDY.items[0], STUDY.categories[0]
+    given = table(f"participant,item,response\nann,{item},{category}\n{twin},{item},{category}")
+    assert len(answering(given, "may be one person", "They are two people").participants) == 2
