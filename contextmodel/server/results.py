@@ -64,7 +64,13 @@ def result(
         shown["class"] = (
             _compared(model.with_study(study), "The class’s") if study.answers else None
         )
-    return _template().render(shown=shown, fitted=to_fit, experiment=experiment, app_link=app_link)
+    return _template().render(
+        shown=shown,
+        fitted=to_fit,
+        experiment=experiment,
+        app_link=app_link,
+        dealt=bool(whole.study.conditions),
+    )
 
 
 @cache

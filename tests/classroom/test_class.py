@@ -12,6 +12,7 @@ from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.screens import screens
 from contextmodel.classroom.store import ClassFile
 from contextmodel.cli import main
+from contextmodel.server.results import result
 from contextmodel.server.serve import open_class
 from tests.app.driver import Driver
 from tests.classroom.participations import finished_record
@@ -156,6 +157,25 @@ def test_mine_the_class_and_the_study_are_never_pooled(classroom):
     for whose, people, simulated in (("mine", 1, False), ("class", 2, False), ("study", 20, True)):
         study = app("tab", "explore")("whose", whose).model.study
         assert (len(study.participants), study.simulated) == (people, simulated)
+
+
+def test_an_edited_study_says_that_it_no_longer_follows_the_class(classroom):
+    hand_in(classroom, 1)
+    app = Driver()("tab", "explore")
+    assert "no new answers arrive" not in app.text
+    assert "no new answers arrive" in app("edit", "add_rows", "training").text
+
+
+def test_a_students_result_says_that_the_class_is_their_condition(tmp_path):
+    classroom = open_class(tmp_path / "a.db", model := cm.load_model("colours"))
+    hand_in(classroom, 1, 2, condition="B")
+    hand_in(classroom, 3, condition="E2")
+    served, record = (
+        str(cm.save(model, tmp_path / "a.zip")),
+        finished_record(classroom.experiment, 1),
+    )
+    shown = result(served, classroom.path, record, False, {"model": True, "class": True}, "")
+    assert "2 participants so far in your condition" in shown
 
 
 def test_undo_does_not_take_back_arrivals(classroom):
