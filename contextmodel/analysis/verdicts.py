@@ -65,8 +65,8 @@ def duels(built_in: Mapping[type[Model], str]) -> list[Duel]:
     if FrequencyModel in built_in:
         weighted = Side(built_in[FrequencyModel], "Yes", "the model with them")
         plain = Side(built_in[ContextModel], "No", "the model without them")
-        # These two mimic each other closely where people differ, and a margin of 4 errs too often.
-        found += [Duel(WEIGHTS, (weighted, plain), caution=1.5)]
+        # These two mimic each other closely where people differ, so they need a margin of 10.
+        found += [Duel(WEIGHTS, (weighted, plain), caution=2.5)]
     exemplars = Side(
         built_in[GCM if GCM in built_in else ContextModel], "Exemplars", "the exemplar model"
     )
