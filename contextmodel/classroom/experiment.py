@@ -244,9 +244,9 @@ class Experiment:
         if not study.rated:
             table = table.drop(columns="rating").rename(columns={"category": "response"})
         bare = study.without_responses()
-        parts = {}
+        dealt, parts = table["participant"].map(lambda who: conditions.get(who, "")), {}
         for name, part in (bare.by_condition or {"": bare}).items():
-            own = table[table["participant"].map(conditions).fillna("") == name]
+            own = table[dealt == name]
             parts[name] = with_table(part, own) if len(own) else part
         study = parts.get("") or bare.changed(by_condition=parts)
         return study.changed(
