@@ -1,4 +1,6 @@
 import asyncio
+import subprocess
+import sys
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -114,3 +116,8 @@ def test_a_visitor_needs_the_token_and_can_neither_fetch_files_nor_run_code(serv
 
     run(attempt())
     assert not (tmp_path / "ran").exists()
+
+
+def test_visitors_share_one_loading_of_the_optimiser():
+    code = "import sys, contextmodel.server.preload; sys.exit('scipy.optimize' not in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

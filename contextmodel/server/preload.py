@@ -11,6 +11,8 @@ for module in (
     "ipykernel.kernelapp",
     "ipykernel.debugger",
     "joblib",
+    "scipy.optimize",  # or each visitor would load it at their first Fit
+    "contextmodel.reporting.report",
     "contextmodel.app.opening",
     "contextmodel.server.results",
 ):
