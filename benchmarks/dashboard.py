@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections import defaultdict
 from contextlib import ExitStack
+from itertools import cycle, islice
 from statistics import mean, median
 
 from playwright.sync_api import sync_playwright
@@ -68,7 +69,7 @@ async def memory_over_time(server):
             await visitor.move_slider(0.1 + move % 80 / 100)
         sizes.append(kernel.memory_info().rss / 2**20)
     for _ in range(2):
-        for name in cm.list_studies() * 20:
+        for name in islice(cycle(cm.list_studies()), 100):
             await visitor.act("study", name)
         await visitor.act("beat", answer="beat")
         sizes.append(kernel.memory_info().rss / 2**20)
