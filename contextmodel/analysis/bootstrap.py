@@ -48,12 +48,10 @@ class Bootstrap(Result):
         above = stretch * np.maximum(self.samples.quantile(upper) - value, normal)
         problem = self.fit.problem
         declared = dict(problem.space.free_parameters)
-        ranges = np.array(
-            [(declared[at].low, declared[at].high) for at in problem.free_places.values()]
-        ).T
-        table = value.to_frame().assign(
-            low=np.clip(value - below, *ranges), high=np.clip(value + above, *ranges)
-        )
+        free = [declared[place] for place in problem.free_places.values()]
+        ends = [p.low for p in free], [p.high for p in free]
+        table = value.to_frame().assign(low=(value - below).clip(*ends))
+        table["high"] = (value + above).clip(*ends)
         return self.fit.problem.marked(table.rename_axis("parameter"))
 
     @property
@@ -82,9 +80,8 @@ class Resampler:
         for name, where in conditions.items():
             groups.setdefault(tuple(where), []).append(places[name])
         # Groups too small to vary, as where each person has a training set, are drawn from as one.
-        self._groups = list(groups.values())
-        if min(map(len, self._groups), default=0) < 3:
-            self._groups = [list(places.values())]
+        too_small = min(map(len, groups.values()), default=0) < 3
+        self._groups = [list(places.values())] if too_small else list(groups.values())
 
     def resting_on(self, all_share: bool) -> int:
         """How many people an interval rests on; 0 for counts. Raises if they are too few."""
@@ -93,32 +90,24 @@ class Resampler:
             counts = (study.observed.counts for study in self._studies)
             choices = np.concatenate([one.sum(axis=1) for one in counts if one is not None])
             if (usual := np.median(choices[choices > 0])) < FEWEST_CHOICES:
-                raise StudyError(
-                    f"With {usual:g} choices for each item, {_UNTRUSTED} "
-                    f"They need {FEWEST_CHOICES}."
-                )
+                few = f"With {usual:g} choices for each item"
+                raise StudyError(f"{few}, {_UNTRUSTED} They need {FEWEST_CHOICES}.")
             return 0
         fewest = min(len(study.participants) for study in self._studies)
         given, lost = (self.people, len(self._groups) - 1) if all_share else (fewest, 0)
         if (people := given - lost) < FEWEST_PEOPLE:
-            raise StudyError(
-                f"With only {given} participants{' in a condition' * (not all_share)}, "
-                f"{_UNTRUSTED} They need {FEWEST_PEOPLE + lost}."
-            )
+            few = f"With only {given} participants{' in a condition' * (not all_share)}"
+            raise StudyError(f"{few}, {_UNTRUSTED} They need {FEWEST_PEOPLE + lost}.")
         return people
 
     def draw(self, seed: int, number: int) -> list[Observed]:
         random = task_random(seed, number)
         if self.people < 2:
             return [study.kind.resample(study.observed, random) for study in self._studies]
-        drawn = [
-            np.array(group)[random.integers(len(group), size=len(group))] for group in self._groups
-        ]
+        drawn = [np.array(one)[random.integers(len(one), size=len(one))] for one in self._groups]
         times = np.bincount(np.concatenate(drawn), minlength=self.people) * 1.0
-        return [
-            study.answered[0].pool(times[own])
-            for study, own in zip(self._studies, self._places, strict=True)
-        ]
+        pairs = zip(self._studies, self._places, strict=True)
+        return [study.answered[0].pool(times[own]) for study, own in pairs]
 
 
 def bootstrap(
@@ -153,10 +142,8 @@ def bootstrap(
         raise StudyError("No parameter is free, so there is no interval to find. Free one.")
     problem, space = whole.problem, whole.problem.space
     points = starting_points(space, space.encode(space.held), starts, problem.seed)
-    work, at_once = (
-        partial(_refit, problem, resampler, points),
-        problem.objective.problems_at_once(len(points)),
-    )
+    work = partial(_refit, problem, resampler, points)
+    at_once = problem.objective.problems_at_once(len(points))
     found = run_batches(work, range(samples), at_once, n_jobs, progress, "Bootstrapping")
     vectors = space.decode(np.array(found))
     table = pd.DataFrame({label: vectors[:, at] for label, at in problem.free_places.items()})

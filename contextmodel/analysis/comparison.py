@@ -62,9 +62,8 @@ class Comparison(Result):
 
         If any fits were given, it has just those. The test assumes independent responses.
         """
-        return fits_table(
-            {name: self.validations[name].fit for name in self._given or self.validations}
-        )
+        names = self._given or self.validations
+        return fits_table({name: self.validations[name].fit for name in names})
 
     def _ranked(self, validations: Mapping[str, Validation], what: str) -> pd.DataFrame:
         rows = {
@@ -105,10 +104,8 @@ class Comparison(Result):
         )
         allowed = ["each theory may guess"] * self.terms.guessing + [gamma] * self.terms.scaling
         fair = f"To be fair to both, {', and '.join(allowed)}." if allowed else ""
-        judged = (fit.problem.first for fit in self._judged.values())
-        if self.problem.studies[0].continuous and (
-            gcm := next(m for m in judged if isinstance(m, GCM))
-        ):
+        if self.problem.studies[0].continuous:
+            gcm: Any = self._judged[GCM.title].problem.first
             fair += f" Both have {gcm.distance} distance and {gcm.decay} decay."
         return fair.strip()
 
@@ -191,9 +188,8 @@ def compare(
         one if name in fitted and one.asked_loss else replace(one, asked_loss=loss)
         for name, one in entries.items()
     ]
-    results = _validated(
-        [*asked, *(replace(one, asked_loss=loss) for one in rules.values())], n_jobs, progress
-    )
+    asked += [replace(one, asked_loss=loss) for one in rules.values()]
+    results = _validated(asked, n_jobs, progress)
     validations = dict(zip(entries, results, strict=False))
     judged = {
         name: one.fit if one.fit.loss == natural.loss else solve(entries[name].by_natural_loss())
@@ -201,11 +197,8 @@ def compare(
     }
     scores = Evidence({name: judged[name] for name in names.values()}).scores
     best = min(names.values(), key=scores.__getitem__)
-    asked_about = duels(names) + [
-        against_the_best(name, best)
-        for name in others
-        if name not in (*fitted, *(kind.title for kind in KINDS.values()))
-    ]
+    not_rivals = (*fitted, *(kind.title for kind in KINDS.values()))
+    asked_about = duels(names) + [against_the_best(n, best) for n in others if n not in not_rivals]
     by_rule = dict(zip(rules, results[len(entries) :], strict=True))
     return Comparison(posed, terms, validations, by_rule, asked_about, judged, fitted)
 
@@ -216,9 +209,8 @@ def decide(study: Study, question: str = THEORIES) -> str | None:
     entries = contenders.built_in(posed, contenders.Terms())
     duel = next(one for one in duels({k: k.title for k in entries}) if one.question == question)
     wanted = {side.entry for side in duel.sides}
-    winner = duel.winner(
-        {k.title: solve(one.by_natural_loss()) for k, one in entries.items() if k.title in wanted}
-    )
+    fits = {k.title: solve(p.by_natural_loss()) for k, p in entries.items() if k.title in wanted}
+    winner = duel.winner(fits)
     return winner.answer if winner else None
 
 
@@ -227,10 +219,8 @@ def _under_each_rule(posed: Problem, terms: contenders.Terms) -> dict[str, Probl
     rated = any(s.observed.scored[:, len(s.categories) :].any() for s in posed.studies)
     if not (rated and "conjunction" in option_defaults(type(model))):
         return {}
-    return {
-        rule: plain.entered(posed, model.with_study(model.study, conjunction=rule))
-        for rule in RULES
-    }
+    models = {rule: model.with_study(model.study, conjunction=rule) for rule in RULES}
+    return {rule: plain.entered(posed, one) for rule, one in models.items()}
 
 
 def _validated(problems: list[Problem], n_jobs: int | None, progress: Progress) -> list[Validation]:

@@ -7,12 +7,7 @@ from typing import Any
 from contextmodel.analysis.fitting import Fit
 from contextmodel.analysis.problem import Given, Problem
 from contextmodel.analysis.space import free_names
-from contextmodel.models.catalogue import (
-    KINDS,
-    Rivals,
-    rival_names,
-    switched,
-)
+from contextmodel.models.catalogue import KINDS, Rivals, rival_names, switched
 from contextmodel.models.frequency import FrequencyModel
 from contextmodel.models.gcm import GCM
 from contextmodel.models.model import Model
@@ -34,13 +29,9 @@ class Terms:
         plain = _on(posed, like, {})
         own = {p.name for p in plain.first.parameters()}
         # A prototype model's c does the work of gamma. A user's own guess or gamma stays as it is.
-        scaling = not isinstance(plain.first, PrototypeModel) and (
-            isinstance(plain.first, GCM) or "gamma" not in own
-        )
-        options = {
-            "guessing": self.guessing and "guess" not in own,
-            "scaling": self.scaling and scaling,
-        }
+        may_scale = self.scaling and not isinstance(plain.first, PrototypeModel)
+        scaling = may_scale and (isinstance(plain.first, GCM) or "gamma" not in own)
+        options = {"guessing": self.guessing and "guess" not in own, "scaling": scaling}
         given = {name: True for name, wanted in options.items() if wanted}
         if isinstance(like, type) and like in KINDS.values():
             given["scaling"] = options["scaling"]  # whatever the model passed has
@@ -53,11 +44,8 @@ class Terms:
             declaration = model.declaration
             # The context model has no bias, so neither has its rival.
             unbiased = type(model) is PrototypeModel and not model.study.continuous
-            names += [
-                n
-                for n in free_names(model, None)
-                if not (unbiased and declaration[n].group.endswith("bias"))
-            ]
+            held = [p.name for p in declaration if unbiased and p.group.endswith("bias")]
+            names += [name for name in free_names(model, None) if name not in held]
             names += [name for name in self.also_free if name in declaration.places]
         return list(dict.fromkeys(names))
 
@@ -70,14 +58,9 @@ def _on(
         fresh = type(theory)(model.study, **(theory.options | options))
         return fresh.with_values(fresh.values.taking(theory.values)) if keep_values else fresh
 
-    given = (
-        built(posed.whole)
-        if posed.whole
-        else {name: built(one) for name, one in posed.models.items()}
-    )
-    return Problem.of(
-        given, starts=posed.starts if isinstance(posed.starts, int) else None, seed=posed.seed
-    )
+    given = built(posed.whole) if posed.whole else {n: built(m) for n, m in posed.models.items()}
+    starts = posed.starts if isinstance(posed.starts, int) else None
+    return Problem.of(given, starts=starts, seed=posed.seed)
 
 
 def _shared(posed: Problem, entry: Problem) -> list[str] | None:
@@ -87,12 +70,8 @@ def _shared(posed: Problem, entry: Problem) -> list[str] | None:
     names = [posed.shared] if isinstance(posed.shared, str) else list(posed.shared or ())
     # What we add is shared too, so that it costs a theory one value and not one for each condition.
     names += ["guess", "gamma"] if names else []
-    declaration = entry.first.declaration
-    return [
-        n
-        for n in names
-        if n in declaration.places and any(declaration[one].free for one in declaration.expand(n))
-    ]
+    free = {name for p in entry.first.declaration if p.free for name in (p.name, p.group)}
+    return [name for name in names if name in free]
 
 
 def built_in(posed: Problem, terms: Terms) -> dict[type[Model], Problem]:
@@ -112,9 +91,7 @@ def others(
     repeats = type(model) in (GCM, FrequencyModel) and not model.study.continuous
     if type(model) not in taken and not repeats:
         entries[model.title] = terms.entered(posed, model)
-    fits = {
-        name: on_studies_of(posed, name, one) for name, one in named.items() if isinstance(one, Fit)
-    }
+    fits = {n: on_studies_of(posed, n, one) for n, one in named.items() if isinstance(one, Fit)}
     if fits or isinstance(given, Fit):
         fits = {f"{model.title}, as given": posed, **fits}
     entries |= {name: terms.entered(posed, one) for name, one in named.items() if name not in fits}

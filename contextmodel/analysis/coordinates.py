@@ -1,25 +1,14 @@
-"""The coordinates in which the optimiser moves: each of order 1, and bounded only by a box."""
+"""The coordinates in which the optimiser moves: each of order 1, and bounded only by a box.
+
+Each kind maps some coordinates `x` to some parameters' values. `decode` also takes many rows.
+"""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 
 from contextmodel.models.parameters import Parameter
 from contextmodel.studies.design import Matrix
-
-
-class Coordinates(Protocol):
-    """Maps some coordinates `x` to the values of some parameters. `decode` also takes many rows."""
-
-    low: Matrix
-    high: Matrix
-    freedom: int
-
-    def encode(self, values: Matrix) -> Matrix: ...
-    def decode(self, x: Matrix) -> Matrix: ...
-    def pull_back(self, x: Matrix, values: Matrix, slope: Matrix) -> Matrix: ...
-    def draw(self, random: np.random.Generator) -> Matrix: ...
 
 
 class Ranges:
@@ -107,3 +96,6 @@ class ScaledShares:
     def draw(self, random: np.random.Generator) -> Matrix:
         size = np.exp(random.uniform(-1.6, 1.6)) ** (1 / self._power)
         return size * self.freedom * random.dirichlet(np.ones(self.freedom))
+
+
+Coordinates = Ranges | Shares | ScaledShares

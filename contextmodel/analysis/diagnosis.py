@@ -17,9 +17,8 @@ def _natural(space: Space, vector: Matrix) -> Matrix:
         declared = model.declaration.parameters
         for places in model.declaration.groups.values():
             if declared[places[0]].sums_to_one:
-                shares = vector[..., part.start + places] / [
-                    declared[place].unit for place in places
-                ]
+                units = [declared[place].unit for place in places]
+                shares = vector[..., part.start + places] / units
                 natural[..., part.start + places] = shares / row_sums(shares)
     return natural
 
@@ -56,8 +55,5 @@ def unpinned(objective: Objective, x: Matrix) -> list[int]:
     values, by_point = slopes(lambda point: _natural(space, space.decode(point)), x, space.high)
     moves = directions.T @ (by_point * scale)
     errors = np.sqrt((moves**2 / np.maximum(strength, 1e-6)[:, None]).sum(axis=0))
-    return [
-        place
-        for place, parameter in space.free_parameters
-        if parameter.smooth and errors[place] > np.ptp(parameter.span_with(values[place]))
-    ]
+    smooth = [(place, p) for place, p in space.free_parameters if p.smooth]
+    return [place for place, p in smooth if errors[place] > np.ptp(p.span_with(values[place]))]

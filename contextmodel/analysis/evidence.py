@@ -44,10 +44,8 @@ class Evidence:
             for name, fit in self.fits.items()
         }
         rows, free = zip(*(s.kind.constant(s.observed) for s in self._studies), strict=True)
-        tables = [
-            np.broadcast_to(row, s.observed.values.shape)
-            for row, s in zip(rows, self._studies, strict=True)
-        ]
+        shapes = (study.observed.values.shape for study in self._studies)
+        tables = list(map(np.broadcast_to, rows, shapes))
         return found | {CONSTANT: (misfit(self._studies, tables), sum(free))}
 
     @cached_property

@@ -113,10 +113,8 @@ class Fit(Result):
     def table(self) -> pd.DataFrame:
         """Each value, and whether it was free or held."""
         status = dict.fromkeys(self._posed.free_places, "free")
-        for doubt, labels in {
-            "at its bound": self.at_bound,
-            "not pinned down": self.unidentified,
-        }.items():
+        doubts = {"at its bound": self.at_bound, "not pinned down": self.unidentified}
+        for doubt, labels in doubts.items():
             status |= {label: f"{status[label]}, {doubt}" for label in labels}
         table = self.values.to_frame()
         return self._posed.marked(table.assign(status=[status.get(n, "held") for n in table.index]))
@@ -136,12 +134,9 @@ class Fit(Result):
     @property
     def summary(self) -> list[str]:
         outcome = "converged" if self.converged else "stopped"
-        lines = [
-            f"Fitted {counted(self.n_free, 'parameter')} by the {LOSSES[self.loss].words} "
-            f"({self.loss}); the search {outcome}.",
-            repr(self.score).splitlines()[0],
-            *self.doubts,
-        ]
+        fitted = f"Fitted {counted(self.n_free, 'parameter')} by the {LOSSES[self.loss].words}"
+        score = repr(self.score).splitlines()[0]
+        lines = [f"{fitted} ({self.loss}); the search {outcome}.", score, *self.doubts]
         if self.loss == "nll":
             lines.append(f"AIC = {self.aic:.1f}, BIC = {self.bic:.1f}. {INDEPENDENCE}")
         return [*lines, self._posed.provenance]
@@ -176,9 +171,7 @@ def fit(
     if by is None:
         return solve(problem, progress)
     if by != "participant" or (problem.shared and "" in problem.models):
-        raise InputError(
-            'by can be "participant", with nothing shared unless there are conditions.'
-        )
+        raise InputError('by can be "participant", with nothing shared unless in conditions.')
     people = problem.each_participant()
     rows = run_all(_fit_one, list(people.values()), n_jobs, progress, "Fitting")
     table = pd.DataFrame(rows, pd.Index(people, name="participant"))
@@ -197,9 +190,7 @@ def _fit_one(problem: Problem) -> dict[str, Any]:
     if not problem.models:
         return {"converged": False}
     result = solve(problem)
-    measures = [
-        name for name in scoring.MEASURES if name != "nll" or name not in result.score.undefined
-    ]
+    measures = [n for n in scoring.MEASURES if n != "nll" or n not in result.score.undefined]
     return {
         **result.values[[*problem.free_places]],
         **{name: getattr(result.score, name) for name in measures},

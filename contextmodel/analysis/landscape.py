@@ -86,24 +86,15 @@ def landscape(
 
 
 def _row(problem: Problem, points: list[dict[str, float]], held: list[str], measure: str) -> Matrix:
-    models, settings = problem.models.values(), {}
-    local = [
-        (
-            {name: own for name in points[0] for own in problem.own_names(condition, name) or ()},
-            problem.own_names(condition, held) or (),
-        )
-        for condition in problem.models
-    ]
+    models, settings = problem.models, {}
+    own = {c: {name: problem.own_names(c, name) or () for name in points[0]} for c in models}
+    kept = {condition: problem.own_names(condition, held) or () for condition in models}
     for column, point in enumerate(points):
+        moves = {c: {its: point[name] for name in point for its in own[c][name]} for c in models}
         with suppress(InputError):  # the shares would sum to more than 1
-            settings[column] = [
-                model.values.updated({own[name]: point[name] for name in own}, kept).vector
-                for model, (own, kept) in zip(models, local, strict=True)
-            ]
-    predicted = [
-        expected_responses(model, Values(model.declaration, np.array(vectors)))
-        for model, vectors in zip(models, zip(*settings.values(), strict=True), strict=False)
-    ]
+            settings[column] = [models[c].values.updated(moves[c], kept[c]).vector for c in models]
+    pairs = zip(models.values(), zip(*settings.values(), strict=True), strict=False)
+    predicted = [expected_responses(m, Values(m.declaration, np.array(rows))) for m, rows in pairs]
     heights = np.full(len(points), np.nan)
     for column, *each in zip(settings, *predicted, strict=True):
         heights[column] = getattr(score(problem.studies, each), measure)

@@ -39,16 +39,15 @@ def descend_together(
         system = curvature[rows] * (loose[:, :, None] & loose[:, None, :])
         diagonal = system.diagonal(axis1=1, axis2=2)
         extra = damping[rows, None] * (diagonal + 1e-4 * diagonal.max(axis=1)[:, None]) + 1e-12
-        step = np.linalg.solve(system + identity * extra[:, None], (downhill * loose)[..., None])[
-            ..., 0
-        ]
+        damped = system + identity * extra[:, None]
+        step = np.linalg.solve(damped, (downhill * loose)[..., None])[..., 0]
         gain = (step * downhill).sum(axis=1)
         done = (gain < _TOLERANCE * np.maximum(loss[rows], 1)) & (damping[rows] <= 1e-2)
         converged[rows[done]] = True
         if done.all():
             break
         reach = (np.abs(step) / np.maximum(np.abs(here), 1)).max(axis=1, keepdims=True)
-        trial = np.clip(here + step / np.maximum(reach / _LONGEST_STEP, 1), low, high)[~done]
+        trial = (here + step / np.maximum(reach / _LONGEST_STEP, 1)).clip(low, high)[~done]
         rows = rows[~done]
     return x, loss, converged
 

@@ -35,10 +35,8 @@ class ModelRecovery(Result):
         table, runs = self.table, int(self.table.to_numpy().sum())
         right = sum(table.at[name, name] for name in table.index)
         wrong = runs - right - table[UNDECIDED].sum()
-        people, trials = (
-            counted(self.size.participants, "participant"),
-            counted(self.size.trials, "trial"),
-        )
+        people = counted(self.size.participants, "participant")
+        trials = counted(self.size.trials, "trial")
         return [
             f"In {runs:,} simulated experiments of {people} and {trials} for each item, the "
             f"verdict names the true model in {right / runs:.0%} and another in {wrong / runs:.0%}."
@@ -76,16 +74,12 @@ def recover_models(
         raise InputError("runs must be 1 or more.")
     exemplars = GCM if first.study.continuous else ContextModel
     given: dict[str, Given] = {first.title: model if isinstance(model, Fit) else first}
-    given |= rival_names(
-        first,
-        rivals or [exemplars if isinstance(first, PrototypeModel) else PrototypeModel],
-        taken=given,
-    )
+    usual = exemplars if isinstance(first, PrototypeModel) else PrototypeModel
+    given |= rival_names(first, rivals or [usual], taken=given)
     truths, entries = {}, {}
     for name, one in given.items():
-        entry = (
-            on_studies_of(posed, name, one) if isinstance(one, Fit) else terms.entered(posed, one)
-        )
+        is_fit = isinstance(one, Fit)
+        entry = on_studies_of(posed, name, one) if is_fit else terms.entered(posed, one)
         entries[name] = replace(entry, asked_loss=None)
         if isinstance(one, type):
             plain = Terms(False, False).entered(posed, one)
@@ -93,12 +87,10 @@ def recover_models(
         else:
             truths[name] = posed if name == first.title else on_studies_of(posed, name, one)
     tasks = list(enumerate(name for name, _ in product(truths, range(runs))))
-    verdicts = run_all(
-        partial(_one_run, truths, entries, size, posed.seed), tasks, n_jobs, progress, "Recovering"
-    )
-    table = pd.DataFrame(
-        0, pd.Index(truths, name="simulated from"), pd.Index([*truths, UNDECIDED], name="verdict")
-    )
+    work = partial(_one_run, truths, entries, size, posed.seed)
+    verdicts = run_all(work, tasks, n_jobs, progress, "Recovering")
+    rows = pd.Index(truths, name="simulated from")
+    table = pd.DataFrame(0, rows, pd.Index([*truths, UNDECIDED], name="verdict"))
     for (_, truth), verdict in zip(tasks, verdicts, strict=True):
         table.loc[truth, verdict] += 1
     return ModelRecovery(table, size)
@@ -112,7 +104,5 @@ def _one_run(
     task: tuple[int, str],
 ) -> str:
     studies = simulated(truths[task[1]], size, int(task_random(seed, task[0]).integers(2**32)))
-    fits = {
-        name: solve(one.with_studies(studies).by_natural_loss()) for name, one in entries.items()
-    }
+    fits = {n: solve(one.with_studies(studies).by_natural_loss()) for n, one in entries.items()}
     return Evidence(fits).winner or UNDECIDED

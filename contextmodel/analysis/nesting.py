@@ -12,13 +12,10 @@ from contextmodel.studies.wording import listing
 
 def fits_table(fits: Mapping[str, Fit]) -> pd.DataFrame:
     values = pd.DataFrame({name: fit.values for name, fit in fits.items()}).T
-    values = values[
-        list(dict.fromkeys(label for fit in fits.values() for label in fit.values.index))
-    ]
+    labels = dict.fromkeys(label for fit in fits.values() for label in fit.values.index)
     rows = {name: _scores(fit) | _test(fit, fits) for name, fit in fits.items()}
-    table = pd.concat(
-        [values, pd.DataFrame.from_dict(rows, "index").dropna(axis=1, how="all")], axis=1
-    )
+    scores = pd.DataFrame.from_dict(rows, "index").dropna(axis=1, how="all")
+    table = pd.concat([values[list(labels)], scores], axis=1)
     return next(iter(fits.values())).problem.marked(table.rename_axis(index="model", columns=None))
 
 

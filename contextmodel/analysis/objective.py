@@ -1,6 +1,7 @@
 """A loss and its gradient at any point of a search space."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -25,9 +26,8 @@ class ScoredCells:
 
     def __init__(self, model: Model, observed: Observed, loss: str) -> None:
         self.model, self.observed, self._by_counts = model, observed, loss == "nll"
-        self.cells = np.flatnonzero(
-            self._measured(observed) if self._by_counts else observed.scored
-        )
+        wanted: Any = observed.counts if self._by_counts else observed.scored
+        self.cells = np.flatnonzero(wanted)
         self.gaps = len(model.study.items) * model.study.design.exemplars.values.size
         self.analytic = bool(shortcut(model, "differentiate")) and self.gaps <= _MOST_GAPS
         # Without exemplars such as A&B, a built-in model's memberships already sum to 1.
@@ -36,10 +36,8 @@ class ScoredCells:
 
     def target(self, observed: Observed) -> Matrix:
         """These or fewer responses, in these cells."""
-        return self._measured(observed).ravel()[self.cells]
-
-    def _measured(self, observed: Observed) -> Matrix:
-        return observed.counts if self._by_counts else observed.values  # type: ignore[return-value]
+        measured: Any = observed.counts if self._by_counts else observed.values
+        return measured.ravel()[self.cells]
 
     def _extended(self, memberships: Matrix) -> Matrix:
         wanted = self.observed.kind.of_conjunctions
@@ -61,12 +59,10 @@ class ScoredCells:
             slope = np.zeros(expected.shape)
             slope.ravel()[self.cells] = by_prediction
             slope = slope if self._as_they_are else kind.pull_back(slope, extended, expected)
-            places = values.declaration.places
-            for name, part in pullback(
-                self.model._conjunctions.pull_back(memberships, slope)
-            ).items():
-                if name in places:
-                    gradient[places[name]] = part
+            slope = self.model._conjunctions.pull_back(memberships, slope)
+            for name, part in pullback(slope).items():
+                if name in values.declaration.places:
+                    gradient[values.declaration.places[name]] = part
 
         return expected.ravel()[self.cells], write_gradient
 
@@ -76,9 +72,7 @@ class Objective:
 
     def __init__(self, space: Space, observed: Sequence[Observed], loss: str) -> None:
         self.space, self.observed, self.loss_name, self.loss = space, observed, loss, LOSSES[loss]
-        self._parts = [
-            ScoredCells(*pair, loss) for pair in zip(space.models, observed, strict=True)
-        ]
+        self._parts = [ScoredCells(*p, loss) for p in zip(space.models, observed, strict=True)]
         self.target = self.target_of(observed)
         self.analytic = all(part.analytic for part in self._parts)
         # The optimiser's first step and tolerances then suit any scale and any number of responses.

@@ -39,12 +39,10 @@ class Problem:
     def of(cls, given: Given, loss: str | None = None, **settings: Any) -> "Problem":
         """A fit brings its own settings, and those given here, unless None, replace them."""
         problem = getattr(given, "problem", given)
-        if not isinstance(problem, Problem):
-            problem = (
-                cls._of_several(given)
-                if isinstance(given, Mapping) and given
-                else cls._of_one(as_model(given))
-            )
+        if isinstance(given, Mapping) and given:
+            problem = cls._of_several(given)
+        elif not isinstance(problem, Problem):
+            problem = cls._of_one(as_model(given))
         changes = {name: one for name, one in settings.items() if one is not None}
         return replace(problem, asked_loss=loss or problem.asked_loss, **changes)
 
@@ -93,17 +91,14 @@ class Problem:
     def loss(self) -> str:
         losses = {study.loss(self.asked_loss) for study in self.studies}
         if len(losses) > 1:
-            raise InputError(
-                f"The conditions differ in their loss ({listing(losses)}). Give loss=."
-            )
+            raise InputError(f"The conditions' losses differ ({listing(losses)}). Give loss=.")
         return losses.pop()
 
     @cached_property
     def space(self) -> Space:
         shared = self.shared if self.whole else self.shared or ()
-        free, common = (
-            [self.own_names(one, names) for one in self.models] for names in (self.free, shared)
-        )
+        free = [self.own_names(condition, self.free) for condition in self.models]
+        common = [self.own_names(condition, shared) for condition in self.models]
         return Space(list(self.models.values()), free, common)
 
     def joint_names(self, condition: str) -> Mapping[str, str]:
@@ -117,17 +112,13 @@ class Problem:
         if names is None:
             return None
         joint, found = self.joint_names(condition), []
-        declarations = [
-            one.declaration for one in ([self.whole] if self.whole else self.models.values())
-        ]
+        owners = [self.whole] if self.whole else list(self.models.values())
         for name in [names] if isinstance(names, str) else names:
-            if not any(name in declaration.places for declaration in declarations):
-                declarations[0].place(name)  # raises, with the names that there are
-            found += [
-                own
-                for own, whole in joint.items()
-                if name in (whole, whole.partition("[")[0], own.partition("[")[0])
-            ]
+            if not any(name in owner.declaration.places for owner in owners):
+                owners[0].declaration.place(name)  # raises, with the names that there are
+            for own, whole in joint.items():
+                if name in (whole, whole.partition("[")[0], own.partition("[")[0]):
+                    found.append(own)
         return found
 
     @cached_property
@@ -196,21 +187,15 @@ class Problem:
         for condition, model in self.models.items():
             study = model.study
             if study.answers is None or not study.participants:
-                raise StudyError(
-                    "The responses name no participants. Give them a participant column."
-                )
+                raise StudyError("The responses name no participants. Add a participant column.")
             for name, answers in study.answers.by_participant().items():
                 models.setdefault(name, {})
                 if answers.observed.scored.any():
                     models[name][condition] = model.with_study(study.changed(answers=answers))
         # No worker is to be sent everyone's responses with each person's.
         bare = self.whole and self.whole.with_study(self.whole.study.without_responses())
-        return {
-            name: replace(
-                self, models=own, whole=bare, asked_loss=self.loss, free=self._free_in(own)
-            )
-            for name, own in models.items()
-        }
+        each = replace(self, whole=bare, asked_loss=self.loss)
+        return {n: replace(each, models=own, free=self._free_in(own)) for n, own in models.items()}
 
     def _free_in(self, conditions: Iterable[str]) -> Names | None:
         if self.free is None or self.whole:

@@ -3,10 +3,10 @@
 scipy is imported only once it is needed, so that visitors who never fit do not pay for it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from contextmodel.analysis.lockstep import descend_together
 from contextmodel.analysis.objective import UNDEFINED_LOSS, Objective
 from contextmodel.analysis.problem import Starts
 from contextmodel.analysis.space import Space
-from contextmodel.analysis.tasks import Report
+from contextmodel.analysis.tasks import Report, silent
 from contextmodel.models.one_thread import ONE_THREAD
 from contextmodel.models.scoring import UNDEFINED
 from contextmodel.studies.design import Matrix
@@ -26,7 +26,7 @@ from contextmodel.studies.response_kind import Observed
 _ROUGH, _FINE, _FINALISTS = (1e-2, 1e-3), (1e-4, 1e-5, 1e-6, 1e-7), 3
 _GENERATIONS = 1000
 _UNFITTABLE = f"The model cannot be fitted: {UNDEFINED}. Free or raise the values at 0."
-_OPTIONS = {"ftol": 2e-10, "gtol": 1e-7, "maxiter": 2000, "maxcor": 20, "maxls": 40}
+_OPTIONS = {"factr": 1e6, "pgtol": 1e-7, "maxiter": 2000, "m": 20, "maxls": 40}
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,7 @@ class Found:
 def starting_points(space: Space, first: Matrix, starts: Starts, seed: int) -> list[Matrix]:
     """`first` and seeded random points; or the settings that the user listed."""
     if not isinstance(starts, int | np.integer):
-        vectors = [
-            [model.values.updated(start).vector for model in space.models] for start in starts
-        ]
+        vectors = ([one.values.updated(start).vector for one in space.models] for start in starts)
         points = [space.encode(np.concatenate(vector)) for vector in vectors]
     else:
         random = np.random.default_rng(seed)
@@ -51,17 +49,16 @@ def starting_points(space: Space, first: Matrix, starts: Starts, seed: int) -> l
     return points
 
 
-def search(objective: Objective, starts: Sequence[Matrix], report: Report | None = None) -> Found:
+def search(objective: Objective, starts: Sequence[Matrix], report: Report = silent) -> Found:
     """The best point that descents from these starts reach."""
     import_module("scipy.optimize")  # before ONE_THREAD, which must find its BLAS
     # Until it has seen one large block freed, glibc gives each step's arrays back to the system,
     # and fetching them again triples the time of a large fit.
     np.empty(2_000_000)
-    total, smooth = len(starts), objective.loss.curvature is not None
+    total, smooth, found = len(starts), objective.loss.curvature is not None, []
 
     def descend(x: Matrix, stages: Sequence[float], done: int) -> Found:
-        # Reporting at every step lets a long descent be cancelled.
-        return _descend(objective, x, stages, (lambda _: report(done, total)) if report else None)
+        return _descend(objective, x, stages, partial(report, done, total))
 
     with ONE_THREAD, np.errstate(all="ignore"):
         if not objective.space.smooth:
@@ -69,8 +66,10 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report | None
         if objective.problems_at_once() and total > 1:
             targets = np.tile(objective.target, (total, 1))
             x, loss, converged = descend_together(objective, np.array(starts), targets)
-            starts = list(x[~converged | (np.arange(total) == loss.argmin())])
-        found = [descend(x, (0.0,) if smooth else _ROUGH[n % 2 :], n) for n, x in enumerate(starts)]
+            found = [Found(x[n], loss[n], True) for n in np.flatnonzero(converged)]
+            starts = list(x[~converged])
+        for number, start in enumerate(starts):
+            found.append(descend(start, (0.0,) if smooth else _ROUGH[number % 2 :], number))
         found.sort(key=lambda one: one.loss)
         if not smooth:
             found = [descend(one.x, _FINE, total) for one in found[:_FINALISTS]]
@@ -80,24 +79,15 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report | None
     return best
 
 
-def _search_everywhere(
-    objective: Objective, starts: Sequence[Matrix], report: Report | None
-) -> Found:
+def _search_everywhere(objective: Objective, starts: Sequence[Matrix], report: Report) -> Found:
     """Where predictions jump, the ground is level between the jumps and slopes lead nowhere."""
     from scipy.optimize import Bounds, differential_evolution
 
     space, random = objective.space, np.random.default_rng(0)
     points = np.array([*starts, *(space.draw(random) for _ in range(20 * len(space.low)))])
     reach = 2 * np.ptp(points, axis=0)
-    low, high = (
-        np.maximum(space.low, points.min(axis=0) - reach),
-        np.minimum(space.high, points.max(axis=0) + reach),
-    )
-
-    def on_generation(intermediate_result: Any) -> None:
-        if report:
-            report(intermediate_result.nit, _GENERATIONS)
-
+    low = np.maximum(space.low, points.min(axis=0) - reach)
+    high = np.minimum(space.high, points.max(axis=0) + reach)
     result = differential_evolution(
         lambda x: min(objective.exact(x), UNDEFINED_LOSS),
         Bounds(low, high),
@@ -108,7 +98,7 @@ def _search_everywhere(
         atol=1e-10,
         polish=False,
         rng=random,
-        callback=on_generation,
+        callback=lambda intermediate_result: report(intermediate_result.nit, _GENERATIONS),
     )
     if result.fun >= UNDEFINED_LOSS:
         raise InputError(_UNFITTABLE)
@@ -129,31 +119,27 @@ def search_each(
     with ONE_THREAD, np.errstate(all="ignore"):
         outcome = descend_together(objective, np.tile(starts, (len(parts), 1)), targets)
     x, loss, converged = (one.reshape(len(parts), len(starts), *one.shape[1:]) for one in outcome)
-    return [
-        x[n, best] if converged[n, best] and loss[n, best] < np.inf else alone(parts[n], list(x[n]))
-        for n, best in enumerate(loss.argmin(axis=1))
-    ]
+    done, bests = converged & (loss < np.inf), enumerate(loss.argmin(axis=1))
+    return [x[n, best] if done[n, best] else alone(parts[n], list(x[n])) for n, best in bests]
 
 
-def _descend(objective: Objective, x: Matrix, stages: Sequence[float], on_step: Any) -> Found:
-    from scipy.optimize import Bounds, minimize
+def _descend(
+    objective: Objective, x: Matrix, stages: Sequence[float], on_step: Callable[[], None]
+) -> Found:
+    from scipy.optimize import fmin_l_bfgs_b  # `minimize` would add a fifth to a small fit
+
+    def step(point: Matrix, softness: float) -> tuple[float, Matrix]:
+        on_step()  # which lets a long descent be cancelled
+        return objective(point, softness)
 
     low, high, converged = objective.space.low, objective.space.high, True
+    bounds = list(zip(low.tolist(), high.tolist(), strict=True))
     for softness in stages if len(x) else ():
-        result = minimize(
-            objective,
-            x,
-            args=(softness,),
-            jac=True,
-            method="L-BFGS-B",
-            bounds=Bounds(low, high),
-            options=_OPTIONS,
-            callback=on_step,
-        )
-        x = result.x
-        # A line search that fails has only run out of digits, if the ground was all but level.
-        steepness = np.abs(np.clip(x - result.jac, low, high) - x).max()
-        level = softness > 0 or steepness < 1e-4 * max(1.0, abs(result.fun))
-        converged = bool(result.status == 0 or (result.status == 2 and level))
-    exact = len(x) and not softness and result.fun < UNDEFINED_LOSS
-    return Found(x, result.fun if exact else objective.exact(x), converged)
+        x, loss, end = fmin_l_bfgs_b(step, x, args=(softness,), bounds=bounds, **_OPTIONS)
+        converged = end["warnflag"] == 0
+        if end["warnflag"] == 2:
+            # A line search that fails has only run out of digits, if the ground was all but level.
+            steepness = np.abs(np.clip(x - end["grad"], low, high) - x).max()
+            converged = bool(softness > 0 or steepness < 1e-4 * max(1.0, abs(loss)))
+    exact = len(x) and not softness and loss < UNDEFINED_LOSS
+    return Found(x, loss if exact else objective.exact(x), converged)

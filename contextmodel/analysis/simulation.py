@@ -54,20 +54,16 @@ class Experiment:
 
 
 def simulated(problem: Problem, size: Experiment, seed: int) -> list[Study]:
-    random, studies = np.random.default_rng(seed), []
+    random, people, studies = np.random.default_rng(seed), size.participants, []
     for condition, model in problem.models.items():
         stem = f"simulated-{condition}-" if condition else "simulated-"
-        names = tuple(f"{stem}{number}" for number in range(1, size.participants + 1))
+        names = tuple(f"{stem}{number}" for number in range(1, people + 1))
         study = model.study
-        memberships = (all_memberships if study.kind.of_conjunctions else category_memberships)(
-            model
-        )
-        if np.isnan(predicted := study.kind.predict(memberships)).any():
+        predict = all_memberships if study.kind.of_conjunctions else category_memberships
+        if np.isnan(predicted := study.kind.predict(predict(model))).any():
             raise InputError(f"There is nothing to simulate from: {UNDEFINED}.")
-        kind, values = study.kind.simulate(
-            predicted, size.participants, size.trials, size.noise, random
-        )
-        flat = values.reshape(size.participants, -1).astype(float)
+        kind, values = study.kind.simulate(predicted, people, size.trials, size.noise, random)
+        flat = values.reshape(people, -1).astype(float)
         asked = ~np.isnan(study.observed.values).ravel() if study.answers else True
         who, cell = np.nonzero(((flat != 0) | (not kind.summed)) & asked)
         answers = Responses(kind, values.shape[1:], names, who, cell, flat[who, cell])
@@ -88,12 +84,9 @@ class Recovery(Result):
     def table(self) -> pd.DataFrame:
         """For each parameter: how fitted and true values correlate, and how far they differ."""
         gaps = self.fitted - self.true
-        columns = {
-            "r": self.fitted.corrwith(self.true),
-            "rmse": (gaps**2).mean() ** 0.5,
-            "bias": gaps.mean(),
-        }
-        return pd.DataFrame(columns).rename_axis("parameter").assign(simulated=True)
+        r, rmse = self.fitted.corrwith(self.true), (gaps**2).mean() ** 0.5
+        table = pd.DataFrame({"r": r, "rmse": rmse, "bias": gaps.mean()})
+        return table.rename_axis("parameter").assign(simulated=True)
 
     @property
     def summary(self) -> list[str]:

@@ -87,38 +87,34 @@ class Space:
         for number, (names, asked) in enumerate(zip(each_free, shared, strict=True)):
             common = None if asked is None else _check_shared(models, number, asked, each_free)
             for name in names:
-                is_shared = common is None or name in common
+                is_shared = len(models) > 1 and (common is None or name in common)
                 users = alike(models, models[number], name) if is_shared else (number,)
                 by_users.setdefault(users, set()).add(name)
-        blocks = [
-            (block, moved, users)
-            for users, names in sorted(by_users.items(), key=lambda one: -len(one[0]))
-            for block, moved in _coordinates(
-                models[users[0]], models[users[0]].declaration.expand([*names])
-            )
-        ]
         self._blocks: list[tuple[Coordinates, slice, NDArray[np.intp]]] = []
         start = 0
-        for block, names, users in blocks:
-            places = [
-                [self.slices[user].start + models[user].declaration.place(name) for name in names]
-                for user in users
-            ]
-            self._blocks.append((block, slice(start, start + len(block.low)), np.array(places)))
-            start += len(block.low)
-        self.low = np.concatenate([[], *(block.low for block, _, _ in blocks)])
-        self.high = np.concatenate([[], *(block.high for block, _, _ in blocks)])
+        for users, chosen in sorted(by_users.items(), key=lambda one: -len(one[0])):
+            first = models[users[0]]
+            for block, names in _coordinates(first, first.declaration.expand([*chosen])):
+                places = np.array([self._places(user, names) for user in users])
+                self._blocks.append((block, slice(start, start + len(block.low)), places))
+                start += len(block.low)
+        blocks = [block for block, _, _ in self._blocks]
+        self.low = np.concatenate([[], *(block.low for block in blocks)])
+        self.high = np.concatenate([[], *(block.high for block in blocks)])
         # A share that is freed alone moves the rest of its set too, so it is found from the blocks.
         declared = [parameter for model in models for parameter in model.declaration]
         moving = sorted(place for *_, places in self._blocks for place in places.ravel().tolist())
         self.free_parameters = [(place, declared[place]) for place in moving]
         self.smooth = all(parameter.smooth for _, parameter in self.free_parameters)
         self.all_shared = all(len(users) == len(models) for users in by_users)
-        self.freedom = sum(block.freedom for block, _, _ in blocks)
+        self.freedom = sum(block.freedom for block in blocks)
+
+    def _places(self, model: int, names: Sequence[str]) -> list[int]:
+        return [self.slices[model].start + self.models[model].declaration.place(n) for n in names]
 
     def encode(self, vector: Matrix) -> Matrix:
         parts = [block.encode(vector[places[0]]) for block, _, places in self._blocks]
-        return np.clip(np.concatenate([[], *parts]), self.low, self.high)
+        return np.minimum(np.maximum(np.concatenate([[], *parts]), self.low), self.high)
 
     def decode(self, x: Matrix) -> Matrix:
         vector = np.empty((*x.shape[:-1], len(self.held)))
@@ -139,10 +135,8 @@ class Space:
         return np.concatenate([[], *(block.draw(random) for block, _, _ in self._blocks)])
 
     def split(self, vector: Matrix) -> list[Values]:
-        return [
-            Values(model.declaration, vector[..., part])
-            for model, part in zip(self.models, self.slices, strict=True)
-        ]
+        pairs = zip(self.models, self.slices, strict=True)
+        return [Values(model.declaration, vector[..., part]) for model, part in pairs]
 
     def values(self, x: Matrix) -> list[Values]:
         return self.split(self.decode(x))

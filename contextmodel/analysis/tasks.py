@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -17,6 +17,10 @@ Progress = bool | Report
 _MOST_BATCHES = 40
 
 
+def silent(done: int, total: int) -> None:
+    """Tells nobody."""
+
+
 def task_random(seed: int, number: int) -> np.random.Generator:
     """A task's own random numbers, the same on any worker."""
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[number]))
@@ -25,37 +29,28 @@ def task_random(seed: int, number: int) -> np.random.Generator:
 @contextmanager
 def reporting(progress: Progress, what: str) -> Iterator[Report]:
     """The user's own callback, or a bar that appears once the work has taken a second."""
-    if callable(progress):
-        yield progress
-    elif not progress:
-        yield lambda done, total: None
-    else:
-        began, bar = time.monotonic(), None
+    if callable(progress) or not progress:
+        yield progress or silent
+        return
+    began, bar = time.monotonic(), None
 
-        def report(done: int, total: int) -> None:
-            nonlocal bar
-            if bar is None and time.monotonic() - began > 1:
-                from tqdm.auto import tqdm
+    def report(done: int, total: int) -> None:
+        nonlocal bar
+        if bar is None and time.monotonic() - began > 1:
+            from tqdm.auto import tqdm
 
-                bar = tqdm(desc=what, total=total, initial=done, leave=False)
-            if bar is not None:
-                bar.update(done - bar.n)
+            bar = bars.enter_context(tqdm(desc=what, total=total, initial=done, leave=False))
+        if bar is not None:
+            bar.update(done - bar.n)
 
-        try:
-            yield report
-            if bar is not None:
-                bar.update(bar.total - bar.n)  # a notebook leaves an unfinished bar, in red
-        finally:
-            if bar is not None:
-                bar.close()
+    with ExitStack() as bars:
+        yield report
+        if bar is not None:
+            bar.update(bar.total - bar.n)  # a notebook leaves an unfinished bar, in red
 
 
 def run_all(
-    work: Callable[[Any], T],
-    tasks: Sequence[Any],
-    n_jobs: int | None,
-    progress: Progress,
-    what: str,
+    work: Callable[..., T], tasks: Sequence[Any], n_jobs: int | None, progress: Progress, what: str
 ) -> list[T]:
     """`work` on each task, in order. Tasks carry their own seeds, so workers change nothing."""
     return run_batches(partial(_each, work), tasks, 0, n_jobs, progress, what)

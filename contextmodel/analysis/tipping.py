@@ -42,9 +42,8 @@ def tipping_points(
     moves = [
         (condition, one, name)
         for condition, one in problem.models.items()
-        for name in one.declaration.expand(
-            problem.own_names(condition, parameters or [*one.declaration.groups]) or ()
-        )
+        for name in one.declaration.names
+        if not parameters or name in (problem.own_names(condition, parameters) or ())
     ]
     rows = []
     with reporting(progress, "Tipping points") as report:
@@ -53,16 +52,8 @@ def tipping_points(
             turns = _turns(one, name, problem.own_names(condition, held) or [])
             for value, row, *sides in sorted(turns, key=lambda turn: (round(turn[0], 10), turn[1])):
                 below, above = (spell_leaders(side, one.study.categories) for side in sides)
-                rows.append(
-                    (
-                        problem.joint_names(condition)[name],
-                        value,
-                        one.study.items[row],
-                        below,
-                        above,
-                        condition,
-                    )
-                )
+                joint = problem.joint_names(condition)[name]
+                rows.append((joint, value, one.study.items[row], below, above, condition))
     table = pd.DataFrame(rows, columns=[*COLUMNS, "condition"]).astype({"value": float})
     return table[COLUMNS] if "" in problem.models else table
 

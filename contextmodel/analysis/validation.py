@@ -105,17 +105,13 @@ def cross_validate(
     model, loss, free, shared, starts, seed, n_jobs, progress: as `fit` takes them.
     """
     problem = Problem.of(model, loss, free=free, shared=shared, starts=starts, seed=seed)
-    answered = [
-        np.compress(s.observed.scored.any(axis=1), s.items).tolist() for s in problem.studies
-    ]
+    answered = [np.compress(s.observed.scored.any(1), s.items).tolist() for s in problem.studies]
     if min(map(len, answered)) < 2:
         raise StudyError("Cross-validation needs responses to two items or more.")
     items = list(dict.fromkeys(item for some in answered for item in some))
     points = starting_points(problem.space, problem.space.defaults(), problem.starts, problem.seed)
-    work, at_once = (
-        partial(_predict, problem, points),
-        problem.objective.problems_at_once(len(points)),
-    )
+    work = partial(_predict, problem, points)
+    at_once = problem.objective.problems_at_once(len(points))
     folds = run_batches(work, items, at_once, n_jobs, progress, "Cross-validating")
     predicted, baseline = [], []
     for number, study in enumerate(problem.studies):

@@ -67,9 +67,7 @@ def duels(built_in: Mapping[type[Model], str]) -> list[Duel]:
         plain = Side(built_in[ContextModel], "No", "the model without them")
         # These two mimic each other closely where people differ, so they need a margin of 10.
         found += [Duel(WEIGHTS, (weighted, plain), caution=2.5)]
-    exemplars = Side(
-        built_in[GCM if GCM in built_in else ContextModel], "Exemplars", "the exemplar model"
-    )
+    exemplars = Side(built_in.get(GCM) or built_in[ContextModel], "Exemplars", "the exemplar model")
     prototypes = Side(built_in[PrototypeModel], "Prototypes", "the prototype model")
     return [*found, Duel(THEORIES, (exemplars, prototypes))]
 

@@ -61,9 +61,6 @@ def rival_names(
 
 def named_rivals(model: Model, rivals: Rivals) -> dict[str, Model]:
     """Models, fits or model classes, as models on this model's study."""
-    return {
-        name: switched(model, rival)
-        if isinstance(rival, type)
-        else as_model(rival).with_study(model.study)
-        for name, rival in rival_names(model, rivals).items()
-    }
+    named = rival_names(model, rivals).items()
+    built = {name: switched(model, one) if isinstance(one, type) else one for name, one in named}
+    return {name: as_model(one).with_study(model.study) for name, one in built.items()}

@@ -107,9 +107,8 @@ class ContextModel(Model):
         def pullback(slope: Matrix) -> dict[str, Matrix]:
             counted, factors = products * design.frequency, self.factors(params)
             by_share = slope @ design.labels.T - np.vecdot(slope, memberships)[:, None]
-            by_log = self._mismatches.pull_back(
-                by_share * counted / row_sums(counted), len(factors)
-            )
+            by_product = by_share * counted / row_sums(counted)
+            by_log = self._mismatches.pull_back(by_product, len(factors))
             by_factor, count = by_log / np.maximum(factors, 1e-300), len(design.dimensions)
             return {"s": by_factor[:count], "w": by_factor[count:]}
 

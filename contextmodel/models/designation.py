@@ -1,6 +1,7 @@
 """An item's designation: the single category in which its membership is highest."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,4 @@ def leaders(memberships: Matrix) -> NDArray[np.bool_]:
 
 
 def spell_leaders(leading: NDArray[np.bool_], categories: Sequence[str]) -> str:
-    return (
-        " = ".join(categories[place] for place in np.flatnonzero(leading).tolist()) or "undefined"
-    )
+    return " = ".join(compress(categories, leading)) or "undefined"

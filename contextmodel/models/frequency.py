@@ -1,6 +1,6 @@
 """The context model with frequency weights, after B. Moloney."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +36,8 @@ def factor(s: Matrix, w: int, item_has: Matrix, lacks: Matrix, weighed: Matrix) 
 
 
 _ROUNDING = 1e-12
+_HINT = "w replaces s where an exemplar lacks its category’s telling feature."
+_W = Parameter("w", 1, heading="Frequency weights", hint=_HINT, free=False, floor=FLOOR)
 
 
 @dataclass(frozen=True, order=True)
@@ -101,18 +103,8 @@ class FrequencyModel(ContextModel):
         self.min_exemplars = min_exemplars
 
     def parameters(self) -> list[Parameter]:
-        return super().parameters() + [
-            Parameter(
-                name,
-                weight.share,
-                label=label,
-                heading="Frequency weights",
-                hint="w replaces s where an exemplar lacks its category’s telling feature.",
-                free=False,
-                floor=FLOOR,
-            )
-            for name, label, weight in self._weights
-        ]
+        weights = [replace(_W, name=n, label=label, value=w.share) for n, label, w in self._weights]
+        return super().parameters() + weights
 
     def factors(self, params: Values) -> Matrix:
         """Each dimension's `s`, and then each `w`, from `params`."""
@@ -124,14 +116,11 @@ class FrequencyModel(ContextModel):
         """Each one with its name and its label."""
         design, named = self.study.design, []
         for weight in derive_weights(design, self.min_share, self.min_exemplars):
-            category, on = (
-                self.study.categories[weight.category],
-                design.dimensions[weight.dimension],
-            )
+            category = self.study.categories[weight.category]
+            on = design.dimensions[weight.dimension]
             value = on.spell(weight.value)
-            named += [
-                (f"w[{category}:{on.name}={value}]", f"{category}: {on.name} = {value}", weight)
-            ]
+            name = f"w[{category}:{on.name}={value}]"
+            named.append((name, f"{category}: {on.name} = {value}", weight))
         return named
 
     @prepared

@@ -145,20 +145,16 @@ class GCM(Model):
         apart, c = self._distance(values)[0], values["c"]
         on_each = np.array([gaps.on(place)[0] for place in range(len(gaps.raised))]).T
         summed, gamma, bias = working.evidence, float(values.get("gamma", 1)), self._bias(values)
-        own = (
-            f"bias × similarity to {{}}{' ^ γ' * (gamma != 1)}",
-            "the same, summed over categories",
-        )
-        ratio = Ratio(own, summed, float(bias @ summed**gamma), bias, gamma)
+        above = "bias × similarity to {}" + " ^ γ" * (gamma != 1)
+        words = above, "the same, summed over categories"
+        ratio = Ratio(words, summed, float(bias @ summed**gamma), bias, gamma)
         return replace(working, ratio=ratio).with_terms(
             similarity(apart, c, self.p),
             terms=gaps.raised.T * values.of("attention", self.study.dimensions),
             kinds=np.select([np.isnan(on_each), on_each == 0], ["unknown", "match"], "attention"),
             distance=apart,
-            formula=(
-                f"distance = {'√' * (self.r - 1)}(sum of attention × gap{'²' * (self.r - 1)}); "
-                f"similarity = exp(−{c:.6g} × distance{'²' * (self.p - 1)})"
-            ),
+            formula=f"distance = {'√' * (self.r - 1)}(sum of attention × gap{'²' * (self.r - 1)}); "
+            f"similarity = exp(−{c:.6g} × distance{'²' * (self.p - 1)})",
             digits=3 + round(math.log10(min(max(c, 1), 1000))),
         )
 
@@ -184,7 +180,8 @@ class GCM(Model):
         def pullback(slope: Matrix) -> dict[str, Matrix | float]:
             by_strength = chosen * (slope - np.vecdot(slope, chosen)[:, None])
             if summed.min() > underflow.TINY:
-                log_evidence, by_log = np.log(summed), (by_strength / summed) @ counts.T * alike
+                log_evidence, by_log = np.log(summed), (by_strength / summed) @ counts.T
+                by_log *= alike
             else:
                 logs, by_log = self._log_similarity(params), np.zeros_like(alike)
                 log_evidence = underflow.log_evidence(logs, counts)
@@ -208,19 +205,11 @@ _SENSITIVITY = Parameter(
     "c", 1.0, high=math.inf, heading="Sensitivity", hint="How fast similarity falls with distance."
 )
 _GAMMA = replace(GAMMA, low=0.0, high=math.inf, usual=(0, 5), free=False)
+_SHARE = Parameter("share", 1, hint="Shares of 1: raising one lowers the rest.", sums_to_one=True)
 
 
 def _shares(group: str, names: Sequence[str], units: Matrix, heading: str) -> list[Parameter]:
-    return [
-        Parameter(
-            f"{group}[{name}]",
-            1 / len(names),
-            label=name,
-            heading=heading,
-            hint="Shares of 1: raising one lowers the rest.",
-            sums_to_one=True,
-            unit=float(unit),
-            inert="" if len(names) > 1 else "It is the only one, so it is always 1.",
-        )
-        for name, unit in zip(names, units, strict=True)
-    ]
+    alone = "" if len(names) > 1 else "It is the only one, so it is always 1."
+    share = replace(_SHARE, value=1 / len(names), heading=heading, inert=alone)
+    pairs = zip(names, units.tolist(), strict=True)
+    return [replace(share, name=f"{group}[{name}]", label=name, unit=unit) for name, unit in pairs]

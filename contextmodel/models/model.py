@@ -7,14 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from contextmodel.models import predicting, scoring
-from contextmodel.models.conditions import (
-    by_condition,
-    in_condition,
-    joint_names,
-    joint_parameters,
-    stacked,
-)
+from contextmodel.models import conditions, predicting, scoring
 from contextmodel.models.conjunctions import Conjunctions, Rule
 from contextmodel.models.designation import leaders, spell_leaders
 from contextmodel.models.gaps import gaps_between
@@ -99,10 +92,8 @@ class Model(Sealed):
         """
         from contextmodel.models.context import membership
 
-        design = self.study.design
-        return membership(
-            predicting.checked_similarity(self, params), design.frequency, design.labels
-        )
+        design, similarity = self.study.design, predicting.checked_similarity(self, params)
+        return membership(similarity, design.frequency, design.labels)
 
     @prepared
     def differences(self) -> Matrix:
@@ -129,7 +120,7 @@ class Model(Sealed):
     def declaration(self) -> Declaration:
         """The parameters, found by name or by group."""
         if self.study.conditions:
-            return Declaration(joint_parameters(self._parts))
+            return Declaration(conditions.joint_parameters(self._parts))
         declared = self._asked_rule.declared(self.parameters())
         if why_inert := shortcut(self, "_why_inert"):
             alone = "There is only one category." * (len(self.study.categories) == 1)
@@ -148,7 +139,7 @@ class Model(Sealed):
 
     @prepared
     def _joint_names(self) -> dict[str, dict[str, str]]:
-        return joint_names(self._parts)
+        return conditions.joint_names(self._parts)
 
     @property
     def values(self) -> Values:
@@ -199,20 +190,16 @@ class Model(Sealed):
 
         return self._table(names, lambda _: ["designation"])["designation"]
 
-    def _table(
-        self, rows: Callable[["Model"], Any], columns: Callable[[Study], Any]
-    ) -> pd.DataFrame:
-        tables = {
-            name: pd.DataFrame(
-                rows(part), pd.Index(part.study.items, name="item"), columns(part.study)
-            )
-            for name, part in by_condition(self).items()
-        }
-        return stacked(tables)
+    def _table(self, rows: Callable[[Any], Any], columns: Callable[[Study], Any]) -> pd.DataFrame:
+        tables = {}
+        for name, part in conditions.by_condition(self).items():
+            items = pd.Index(part.study.items, name="item")
+            tables[name] = pd.DataFrame(rows(part), items, columns(part.study))
+        return conditions.stacked(tables)
 
     def score(self) -> scoring.Score:
         """How well it matches the responses: r, sse, rmse, mean_abs, max_abs and nll."""
-        parts = [part for part in by_condition(self).values() if part.study.answers] or [self]
+        parts = [m for m in conditions.by_condition(self).values() if m.study.answers] or [self]
         predictions = list(map(predicting.expected_responses, parts))
         return scoring.score([part.study for part in parts], predictions)
 
@@ -224,7 +211,7 @@ class Model(Sealed):
         """
         study = self.study
         if study.conditions or condition is not None:
-            return in_condition(self, study.condition_named(condition)).explain(item)
+            return conditions.in_condition(self, study.condition_named(condition)).explain(item)
         row = cells.Lookup(study.items).find(cells.text(item))
         if row is None:
             raise InputError(f'"{item}" is not a test item. Use {listing(study.items, "or")}.')
@@ -241,7 +228,6 @@ def as_model(given: Any) -> Model:
     """A model, or the one in the result of a fit."""
     model = getattr(given, "model", given)
     if not isinstance(model, Model):
-        raise TypeError(
-            f"Give one model, such as cm.load_model('diseases'), not a {type(model).__name__}."
-        )
+        kind = type(model).__name__
+        raise TypeError(f"Give one model, such as cm.load_model('diseases'), not a {kind}.")
     return model

@@ -65,10 +65,8 @@ class Parameter:
     def span(self) -> tuple[float, float]:
         """A finite range to look in."""
         reach = 5 * (abs(self.value) or 1)
-        return self.usual or (
-            self.low if math.isfinite(self.low) else self.value - reach,
-            self.high if math.isfinite(self.high) else self.value + reach,
-        )
+        low = self.low if math.isfinite(self.low) else self.value - reach
+        return self.usual or (low, self.high if math.isfinite(self.high) else self.value + reach)
 
     def span_with(self, value: float) -> tuple[float, float]:
         """The span, doubled until it holds this value."""
@@ -108,9 +106,8 @@ class Declaration:
 
     def place(self, name: str) -> int:
         if not isinstance(place := self.places.get(name), int):
-            raise InputError(
-                f'There is no parameter "{name}". Use {listing(self.names, "or", 40)}.'
-            )
+            known = listing(self.names, "or", 40)
+            raise InputError(f'There is no parameter "{name}". Use {known}.')
         return place
 
     def expand(self, names: str | Sequence[str]) -> list[str]:
@@ -148,7 +145,8 @@ class Values:
         self.declaration, self.vector = declaration, vector
 
     def __getitem__(self, name: str) -> Any:
-        return self.vector.T[self.declaration.places[name]].T
+        place = self.declaration.places[name]
+        return self.vector[place] if self.vector.ndim == 1 else self.vector[..., place]
 
     def of(self, group: str, names: tuple[str, ...]) -> Matrix:
         """A group's values in the order of these names, in whatever order they were declared."""
@@ -189,11 +187,9 @@ class Values:
         for name, value in changes.items():
             place = declaration.place(name)
             parameter = declaration.parameters[place]
-            if not isinstance(value, Real):
-                raise InputError(
-                    f"{name} must be a number from {parameter.range}, "
-                    f"not the {type(value).__name__} {value!r}."
-                )
+            if not isinstance(value, float | Real):  # the first is much the quicker test
+                given = f"the {type(value).__name__} {value!r}"
+                raise InputError(f"{name} must be a number from {parameter.range}, not {given}.")
             if not (math.isfinite(value) and parameter.low <= value <= parameter.high):
                 raise InputError(f"{name} cannot be {value}. It runs from {parameter.range}.")
             vector[place], fixed[place] = value, True
@@ -204,9 +200,9 @@ class Values:
             others, total = members[~fixed[members]], vector[members[fixed[members]]].sum()
             if total > 1 + _SUM_TOLERANCE or (not len(others) and total < 1 - _SUM_TOLERANCE):
                 locked = [n for n in declaration.expand(group) if n in held and n not in changes]
+                said = f"The {group} values must sum to 1, and these sum to {total:.10g}"
                 raise InputError(
-                    f"The {group} values must sum to 1, and these sum to {total:.10g}"
-                    + (f" while {listing(locked)} cannot move." if locked else ".")
+                    said + f" while {listing(locked)} cannot move" * bool(locked) + "."
                 )
             if len(others):
                 shares = vector[others] if vector[others].any() else np.ones(len(others))
@@ -216,4 +212,4 @@ class Values:
 
 def each(value: Matrix) -> Matrix:
     """One parameter's value, shaped to go with a table for each of many settings."""
-    return value[..., None, None]
+    return value[..., None, None] if value.ndim else value

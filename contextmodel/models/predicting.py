@@ -32,9 +32,7 @@ def category_memberships(model: "Model", values: Values | None = None) -> Matrix
     if len(items) > size:
         blocks = (items[start : start + size] for start in range(0, len(items), size))
         with ONE_THREAD, ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-            parts = pool.map(
-                lambda some: category_memberships(on_items(model, some), values), blocks
-            )
+            parts = pool.map(lambda few: category_memberships(on_items(model, few), values), blocks)
             return np.vstack(list(parts))
     with np.errstate(divide="ignore", invalid="ignore"):
         return model._response_rule.apply(own_memberships(model, values), values)
@@ -74,10 +72,8 @@ def _checked(model: "Model", given: Any) -> Matrix:
     in_order = given[list(study.categories)] if isinstance(given, pd.DataFrame) else given
     memberships = np.asarray(in_order, float)
     if memberships.shape != (len(study.items), len(study.categories)):
-        raise InputError(
-            f"{model.title} must give a row for each test item and a column for each category, "
-            f"and gave the shape {memberships.shape}."
-        )
+        wanted = "a row for each test item and a column for each category"
+        raise InputError(f"{model.title} must give {wanted}, not the shape {memberships.shape}.")
     if (np.abs(memberships - 0.5) > 0.5 + 1e-9).any():
         raise InputError(f"{model.title} gave a membership outside 0 to 1.")
     return memberships

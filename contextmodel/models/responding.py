@@ -21,21 +21,10 @@ def with_scaling(memberships: Matrix, gamma: Matrix) -> Matrix:
     return strength / np.maximum(row_sums(strength) / row_sums(memberships), 1)
 
 
-GUESS = Parameter(
-    "guess",
-    0.05,
-    usual=(0, 0.5),
-    heading="Guessing",
-    hint="The share of responses that are made at random.",
-)
-GAMMA = Parameter(
-    "gamma",
-    1.0,
-    1,
-    10,
-    heading="Response scaling",
-    hint="The higher, the more decisive the choices.",
-)
+_AT_RANDOM = "The share of responses that are made at random."
+_DECISIVE = "The higher, the more decisive the choices."
+GUESS = Parameter("guess", 0.05, usual=(0, 0.5), heading="Guessing", hint=_AT_RANDOM)
+GAMMA = Parameter("gamma", 1.0, 1, 10, heading="Response scaling", hint=_DECISIVE)
 
 
 @dataclass(frozen=True)
@@ -66,9 +55,7 @@ class ResponseRule:
             memberships = with_guessing(memberships, each(values["guess"]))
         return memberships
 
-    def pull_back(
-        self, own: Matrix, values: Values, slope: Matrix
-    ) -> tuple[Matrix, dict[str, Any]]:
+    def pull_back(self, own: Matrix, values: Values, slope: Matrix) -> tuple[Matrix, Any]:
         """A gradient over the result, as one over the theory's `own` memberships and values."""
         by_value, scaled = {}, with_scaling(own, values["gamma"]) if self.scaling else own
         if self.guessing:

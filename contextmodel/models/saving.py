@@ -65,9 +65,8 @@ def build_known(study: Study, settings: Mapping[str, Any], known: Iterable[Rival
     if settings.get("kind") == OWN:
         classes = (one if isinstance(one, type) else type(as_model(one)) for one in known)
         name = settings.get("class")
-        model_class = next(
-            (c for c in classes if c.__name__ == name and c not in KINDS.values()), None
-        )
+        own = (one for one in classes if one not in KINDS.values())
+        model_class = next((one for one in own if one.__name__ == name), None)
         if model_class is None:
             notes += [f"The model {name} is not defined here, so a built-in one is shown."]
             settings = {}
@@ -108,11 +107,8 @@ def _as_data(option: Any) -> Any:
 
 def _unsaved_options(model: Model) -> list[str]:
     defaults = option_defaults(type(model))
-    return [
-        name
-        for name, option in model.options.items()
-        if _as_data(option) is None and option is not defaults.get(name, defaults)
-    ]
+    others = {name: option for name, option in model.options.items() if _as_data(option) is None}
+    return [name for name, option in others.items() if option is not defaults.get(name, defaults)]
 
 
 def describe_model(model: Model) -> dict[str, Any]:
@@ -170,10 +166,6 @@ def _as_one(each: Mapping[str, Model], whole: Model | None) -> Model:
     """Models for several conditions as one, with the first one's values where they differ."""
     first = next(iter(each.values()))
     if any((type(one), one.options) != (type(first), first.options) for one in each.values()):
-        raise InputError(
-            "These models differ in their kind or their options. Save each on its own."
-        )
-    whole = whole or first.with_study(
-        as_conditions({name: one.study for name, one in each.items()})
-    )
-    return with_values_from(whole, each)
+        raise InputError("These models differ in kind or in their options. Save each on its own.")
+    studies = {name: one.study for name, one in each.items()}
+    return with_values_from(whole or first.with_study(as_conditions(studies)), each)

@@ -58,13 +58,13 @@ def score(studies: Sequence[Study], predictions: Sequence[Matrix]) -> Score:
     if any("nll" not in study.kind.losses for study in studies):
         undefined["nll"] = "it needs counts of choices"
     errors = (observed.kind.item_errors(predicted, observed).sum() for predicted, observed in pairs)
-    sse = float(losses.sse(model, people)[0])
+    sse, gaps = float(losses.sse(model, people)[0]), np.abs(model - people)
     return Score(
         r=math.nan if "r" in undefined else _correlation(model, people),
         sse=sse,
         rmse=math.sqrt(sse / cells),
-        mean_abs=float(losses.mean_abs(model, people)[0]),
-        max_abs=float(losses.max_abs(model, people)[0]),
+        mean_abs=float(gaps.mean()),
+        max_abs=float(gaps.max()),
         nll=math.nan if "nll" in undefined else float(sum(errors)),
         cells=cells,
         ceiling=_ceiling(studies, people),

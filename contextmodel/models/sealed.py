@@ -50,10 +50,8 @@ class Sealed(metaclass=_Sealing):
     def __setattr__(self, name: str, value: object) -> None:
         # A private name is a subclass's own affair, such as a cache.
         if "_options" in vars(self) and not name.startswith("_"):
-            raise AttributeError(
-                f"A model never changes, so {name} cannot be set. Make a new one, with "
-                "model.with_params(...) or model.with_study(model.study, ...)."
-            )
+            mend = "Make a new one, with with_params(...) or with_study(model.study, ...)."
+            raise AttributeError(f"A model never changes, so {name} cannot be set. {mend}")
         super().__setattr__(name, value)
 
     def _copy(self, **changes: Any) -> Self:

@@ -17,7 +17,7 @@ def relative(logs: Matrix) -> Matrix:
 def can_be_raised(evidence: Matrix, gamma: Matrix) -> bool:
     """Whether the evidence, and that to the power gamma, are well within a float's range."""
     least, most = evidence.min(), evidence.max()
-    return least > TINY and np.max(gamma) * max(-math.log(least), math.log(most)) < 600
+    return least > TINY and gamma.max() * max(-math.log(least), math.log(most)) < 600
 
 
 def log_evidence(log_similarity: Matrix, counts: Matrix) -> Matrix:

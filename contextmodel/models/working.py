@@ -86,6 +86,5 @@ def working_for(model: "Model", row: int) -> Working | None:
     except NotImplementedError:
         return None
     words = "similarity to the exemplars of {}", "similarity to all exemplars"
-    evidence = working.evidence
-    ratio = Ratio(words, evidence, working.counted.sum(), np.ones(len(evidence)))
+    ratio = Ratio(words, working.evidence, working.counted.sum(), np.ones(len(working.evidence)))
     return model._detailed(replace(working, ratio=ratio))

@@ -18,7 +18,12 @@ Matrix = NDArray[Any]
 
 def row_sums(matrix: Matrix) -> Matrix:
     """As a column. Over a few categories this is several times quicker than `sum`."""
-    return matrix @ np.ones((matrix.shape[-1], 1))
+    return matrix @ _column_of_ones(matrix.shape[-1])
+
+
+@lru_cache(32)
+def _column_of_ones(length: int) -> Matrix:
+    return np.ones((length, 1))
 
 
 @dataclass(frozen=True)
