@@ -10,6 +10,7 @@ import pytest
 
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.store import ClassFile
+from contextmodel.server.forking import not_inherited
 from tests.browser.harness import Server
 from tests.browser.visitors import Student, Visitor
 from tests.classroom.participations import finished_record
@@ -121,3 +122,9 @@ def test_a_visitor_needs_the_token_and_can_neither_fetch_files_nor_run_code(serv
 def test_visitors_share_one_loading_of_the_optimiser():
     code = "import sys, contextmodel.server.preload; sys.exit('scipy.optimize' not in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_spawned_kernel_is_sent_only_what_it_does_not_inherit():
+    inherited = {"PATH": "x" * 5000, "QUERY_STRING": ""}
+    wanted = inherited | {"QUERY_STRING": "role=student"}
+    assert not_inherited(wanted, inherited) == {"QUERY_STRING": "role=student"}

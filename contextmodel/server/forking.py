@@ -1,13 +1,15 @@
 """Has Jupyter start visitors' kernels through multiprocessing, which can fork them ready-made."""
 
+import os
 import secrets
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 from jupyter_client.provisioning import LocalProvisioner
 from jupyter_server.services.kernels.kernelmanager import ServerKernelManager
 
-from contextmodel.server.visitor import PROCESSES, run_kernel
+from contextmodel.server.visitor import FORKS, PROCESSES, run_kernel
 
 
 class _AsPopen:
@@ -24,10 +26,16 @@ class _AsPopen:
     wait = poll
 
 
+def not_inherited(environment: Mapping[Any, str], inherited: Mapping[str, str]) -> dict[str, str]:
+    """On Windows, more than a pipe holds would hang the server if Ctrl+C ended the kernel first."""
+    # Some names are members of voila's enum, and unpickling those would import all of voila.
+    named = {getattr(name, "value", name): text for name, text in environment.items()}
+    return {name: text for name, text in named.items() if inherited.get(name) != text}
+
+
 class _Provisioner(LocalProvisioner):
     async def launch_kernel(self, cmd: list[str], **settings: Any) -> Any:
-        # Some names are members of voila's enum, and unpickling those would import all of voila.
-        environment = {getattr(name, "value", name): text for name, text in settings["env"].items()}
+        environment = not_inherited(settings["env"], {} if FORKS else os.environ)
         arguments = self.parent.connection_file, environment, settings["cwd"]  # type: ignore[union-attr]
         process = PROCESSES.Process(target=run_kernel, args=arguments)  # type: ignore[attr-defined]
         process.start()

@@ -1,7 +1,5 @@
 """A student's result, worked out by a worker at low priority."""
 
-import signal
-import threading
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,13 +14,12 @@ from contextmodel.models.saving import load_model
 from contextmodel.plots.scatter import scatter
 from contextmodel.plots.still import still_scatter
 from contextmodel.reporting.templates import environment
-from contextmodel.server.visitor import end_with_server, give_way
+from contextmodel.server.visitor import follow_server, give_way
 from contextmodel.studies.study import Study
 
 
 def start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the server's to answer
-    threading.Thread(target=end_with_server, daemon=True).start()
+    follow_server()
     give_way()
 
 

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 
@@ -24,7 +25,7 @@ def warm_up() -> None:
 
 
 def run_kernel(connection_file: str, environment: dict[str, str], folder: str) -> None:
-    threading.Thread(target=end_with_server, daemon=True).start()
+    follow_server()
     os.environ.update(environment)
     os.chdir(folder)
     if "role=student" in environment.get("QUERY_STRING", ""):
@@ -56,7 +57,13 @@ def do_without_extras() -> None:
     sys.modules.update(debugpy=None, jedi=None)  # type: ignore[call-overload]
 
 
-def end_with_server() -> None:
+def follow_server() -> None:
+    """Leave Ctrl+C to the server, and end when it does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_server, daemon=True).start()
+
+
+def _end_with_server() -> None:
     if server := multiprocessing.parent_process():
         server.join()
         os._exit(0)
