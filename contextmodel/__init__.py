@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from contextmodel.models.context import ContextModel
     from contextmodel.models.frequency import FrequencyModel
     from contextmodel.models.gcm import GCM
+    from contextmodel.models.learning.alcove import ALCOVE
+    from contextmodel.models.learning.cues import ConfiguralCue
+    from contextmodel.models.learning.learner import Learner
+    from contextmodel.models.learning.rational import RationalModel
+    from contextmodel.models.learning.sustain import SUSTAIN
     from contextmodel.models.model import Model
     from contextmodel.models.parameters import Parameter
     from contextmodel.models.prototype import PrototypeModel
@@ -28,12 +33,17 @@ if TYPE_CHECKING:
 
 # Each name loads on first use, so `contextmodel --help` and a plain script pay for no more.
 _HOMES = {
+    "ALCOVE": "models.learning.alcove",
+    "ConfiguralCue": "models.learning.cues",
     "ContextModel": "models.context",
     "FrequencyModel": "models.frequency",
     "GCM": "models.gcm",
+    "Learner": "models.learning.learner",
     "Model": "models.model",
     "Parameter": "models.parameters",
     "PrototypeModel": "models.prototype",
+    "RationalModel": "models.learning.rational",
+    "SUSTAIN": "models.learning.sustain",
     "Study": "reading.study",
     "StudyError": "studies.errors",
     "bootstrap": "analysis.bootstrap",

@@ -88,11 +88,13 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_study_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the model and the data")
-    group.add_argument("--model", metavar="KIND", help="a built-in model, such as context or gcm")
+    group.add_argument("--model", metavar="KIND", help="a built-in model, such as gcm or alcove")
     group.add_argument("--guessing", action="store_true", help="add the parameter guess")
     group.add_argument("--responses", nargs="+", metavar="PATH", help="use these responses")
+    kinds = ["rating", "count", "proportion", "error", "accuracy"]
+    group.add_argument("--values", choices=kinds, help="what bare numbers are")
     group.add_argument(
-        "--values", choices=["rating", "count", "proportion"], help="what bare numbers are"
+        "--stopped", choices=["learned", "missing"], help="what to make of training that ends early"
     )
     group.add_argument(
         "--repeats", choices=["first", "last", "all"], help="which to keep of rows given twice"

@@ -27,3 +27,8 @@ def outside():
     if not folder:
         pytest.skip("CONTEXTMODEL_OUTSIDE_DATA does not name a folder of researchers' files")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def six_types():
+    return cm.load_model("six-types")

@@ -12,8 +12,7 @@ from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.search import search_each, starting_points
 from contextmodel.analysis.space import Names
-from contextmodel.analysis.tasks import Progress, run_batches, task_random
-from contextmodel.studies.design import Matrix
+from contextmodel.analysis.tasks import Progress, standing_at, task_random
 from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.losses import LOSSES
 from contextmodel.studies.response_kind import Observed
@@ -137,21 +136,13 @@ def bootstrap(
     people = resampler.resting_on(problem.space.all_shared)
     if samples < 2 or not 0 < level < 1:
         raise InputError("samples must be 2 or more, and level between 0 and 1.")
-    whole = solve(problem)
+    whole = solve(problem, standing_at(0, progress))
     if not whole.free:
         raise StudyError("No parameter is free, so there is no interval to find. Free one.")
     problem, space = whole.problem, whole.problem.space
     points = starting_points(space, space.encode(space.held), starts, problem.seed)
-    work = partial(_refit, problem, resampler, points)
-    at_once = problem.objective.problems_at_once(len(points))
-    found = run_batches(work, range(samples), at_once, n_jobs, progress, "Bootstrapping")
+    draw, running = partial(resampler.draw, problem.seed), (n_jobs, progress, "Bootstrapping")
+    found = search_each(problem.objective, draw, range(samples), points, running)
     vectors = space.decode(np.array(found))
     table = pd.DataFrame({label: vectors[:, at] for label, at in problem.free_places.items()})
     return Bootstrap(whole, table, "participants" if people else "counts", level, people)
-
-
-def _refit(
-    problem: Problem, resampler: Resampler, starts: list[Matrix], numbers: Sequence[int]
-) -> list[Matrix]:
-    resamples = [resampler.draw(problem.seed, number) for number in numbers]
-    return search_each(problem.objective, resamples, starts)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from contextmodel.analysis import contenders
+from contextmodel.analysis import contenders, learners
 from contextmodel.analysis.evidence import CONSTANT, Evidence
 from contextmodel.analysis.fitting import INDEPENDENCE, Fit, solve
 from contextmodel.analysis.individuals import compare_each
@@ -22,7 +22,7 @@ from contextmodel.models.catalogue import KINDS, Rivals, option_defaults
 from contextmodel.models.conjunctions import RULES
 from contextmodel.models.gcm import GCM
 from contextmodel.models.saving import build_model
-from contextmodel.studies.errors import InputError
+from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
 
@@ -152,6 +152,8 @@ def compare(
 ) -> Any:
     """Fit and cross-validate the built-in models that suit a study, and any rivals.
 
+    On learning curves these are the four learners, and a condition is left out at a time.
+
     Every model keeps its options but starts from, and holds, its declared defaults, since values
     that were set may have been tuned to these responses. A fit keeps all its settings.
 
@@ -170,6 +172,15 @@ def compare(
     terms = contenders.Terms(guessing, scaling, [free] if isinstance(free, str) else free)
     natural = posed.by_natural_loss()
     loss = Problem.of(posed, loss).loss if loss else natural.loss
+    if posed.studies[0].has_curves:
+        if by is not None:
+            raise StudyError(
+                "One person's curve, in one condition, cannot tell learners apart: they differ in "
+                "which conditions they find hard. Compare them on the group's curves."
+            )
+        each = learners.entries(given, posed, rivals, terms)
+        results = _validated([replace(p, asked_loss=loss) for p in each.values()], n_jobs, progress)
+        return learners.LearnerComparison(posed, dict(zip(each, results, strict=True)))
     built_in = contenders.built_in(posed, terms)
     names = {kind: kind.title for kind in built_in}
     others, fitted = contenders.others(given, posed, rivals, terms, set(built_in))
@@ -217,7 +228,7 @@ def decide(study: Study, question: str = THEORIES) -> str | None:
 def _under_each_rule(posed: Problem, terms: contenders.Terms) -> dict[str, Problem]:
     model, plain = posed.first, contenders.Terms(False, False, terms.also_free)
     rated = any(s.observed.scored[:, len(s.categories) :].any() for s in posed.studies)
-    if not (rated and "conjunction" in option_defaults(type(model))):
+    if model.learns or not (rated and "conjunction" in option_defaults(type(model))):
         return {}
     models = {rule: model.with_study(model.study, conjunction=rule) for rule in RULES}
     return {rule: plain.entered(posed, one) for rule, one in models.items()}
@@ -228,7 +239,7 @@ def _validated(problems: list[Problem], n_jobs: int | None, progress: Progress) 
     with reporting(progress, "Comparing") as report:
 
         def tell(done: int, total: int) -> None:
-            report(len(results) * total + done, len(problems) * total)
+            report(100 * len(results) + 100 * done // total, 100 * len(problems))
 
         for problem in problems:
             results.append(cross_validate(problem, n_jobs=n_jobs, progress=tell))

@@ -18,7 +18,7 @@ class Ranges:
         self._origin, end = np.array([parameter.span for parameter in parameters], float).T
         self._width = end - self._origin
         self._least = np.array([max(p.low, p.floor) for p in parameters], float)
-        self._most = np.array([parameter.high for parameter in parameters], float)
+        self._most = np.array([min(p.high, p.ceiling) for p in parameters], float)
         self.low, self.high = self.encode(self._least), self.encode(self._most)
         self.freedom = len(parameters)
 

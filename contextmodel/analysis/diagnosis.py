@@ -29,7 +29,7 @@ def at_bounds(space: Space, x: Matrix) -> list[int]:
     return [
         place
         for place, p in space.free_parameters
-        if min(values[place] - p.low, p.high - values[place])
+        if min(values[place] - p.low, min(p.high, p.ceiling) - values[place])
         <= _NEAR * min(p.span[1] - p.span[0], 5 * abs(p.value) or 1)
     ]
 

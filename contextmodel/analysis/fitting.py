@@ -125,6 +125,8 @@ class Fit(Result):
         doubts = [] if self.converged else ["The search did not converge: try more starts."]
         if self.loss == "nll" and math.isinf(self.score.nll):
             doubts.append("A held value makes an observed response impossible, so nll is infinite.")
+        if self._posed.space.learns and not self._posed.space.smooth:
+            doubts.append("This learner's loss has many minima: another seed may find a lower one.")
         if self.at_bound:
             doubts.append(f"At a bound: {listing(self.at_bound)}.")
         if self.unidentified:
@@ -175,7 +177,7 @@ def fit(
     people = problem.each_participant()
     rows = run_all(_fit_one, list(people.values()), n_jobs, progress, "Fitting")
     table = pd.DataFrame(rows, pd.Index(people, name="participant"))
-    values = [label for label in problem.free_places if label in table]
+    values = [label for label in map(_column_for, problem.free_places) if label in table]
     return problem.marked(table[[*values, *table.columns.drop(values)]])
 
 
@@ -186,13 +188,18 @@ def solve(problem: Problem, progress: Progress = False) -> Fit:
         return Fit(problem, search(objective, points, report))
 
 
+def _column_for(label: str) -> str:
+    """SUSTAIN has a parameter r, which is not the correlation."""
+    return f"{label} (parameter)" if label in (*scoring.MEASURES, "aic", "bic") else label
+
+
 def _fit_one(problem: Problem) -> dict[str, Any]:
     if not problem.models:
         return {"converged": False}
     result = solve(problem)
     measures = [n for n in scoring.MEASURES if n != "nll" or n not in result.score.undefined]
     return {
-        **result.values[[*problem.free_places]],
+        **result.values[[*problem.free_places]].rename(_column_for),
         **{name: getattr(result.score, name) for name in measures},
         **({"aic": result.aic, "bic": result.bic} if result.loss == "nll" else {}),
         "converged": result.converged,

@@ -14,7 +14,7 @@ from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.models.model import Model
 from contextmodel.models.parameters import Values
-from contextmodel.models.predicting import expected_responses
+from contextmodel.models.predicting import expected_together
 from contextmodel.models.scoring import score
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
@@ -52,7 +52,7 @@ def landscape(
     y: str,
     *,
     measure: str = "r",
-    steps: int = 41,
+    steps: int | None = None,
     held: Names = (),
     progress: Progress = True,
 ) -> Landscape:
@@ -61,7 +61,7 @@ def landscape(
     model: a model, a fit, or a dict of models by condition, in each of which the two move.
     x, y: the parameters across and up.
     measure: "r", "rmse" or a loss.
-    steps: how many values of each.
+    steps: how many values of each: 41, or 15 for a learner.
     held: shares of 1 that are not to rescale as another of their set moves.
     progress: as `fit` takes it.
     """
@@ -71,6 +71,7 @@ def landscape(
     held = first.declaration.expand(held)
     if not separable(first, x, y, held):
         raise InputError(f"{x} and {y} cannot move separately. Choose two parameters that can.")
+    steps = (15 if first.learns else 41) if steps is None else steps
     if steps < 2:
         raise InputError("steps must be 2 or more.")
     for study in problem.studies:
@@ -94,7 +95,8 @@ def _row(problem: Problem, points: list[dict[str, float]], held: list[str], meas
         with suppress(InputError):  # the shares would sum to more than 1
             settings[column] = [models[c].values.updated(moves[c], kept[c]).vector for c in models]
     pairs = zip(models.values(), zip(*settings.values(), strict=True), strict=False)
-    predicted = [expected_responses(m, Values(m.declaration, np.array(rows))) for m, rows in pairs]
+    values = [Values(model.declaration, np.array(rows)) for model, rows in pairs]
+    predicted = expected_together(list(models.values()), values) if values else []
     heights = np.full(len(points), np.nan)
     for column, *each in zip(settings, *predicted, strict=True):
         heights[column] = getattr(score(problem.studies, each), measure)

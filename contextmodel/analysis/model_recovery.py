@@ -72,6 +72,11 @@ def recover_models(
     first, size = posed.first, Experiment(participants, trials, noise)
     if runs < 1:
         raise InputError("runs must be 1 or more.")
+    if first.study.has_curves:
+        raise InputError(
+            "These verdicts take responses to be independent, which a curve's blocks are not. "
+            "Give compare the study that simulate makes, to see whether it finds the true learner."
+        )
     exemplars = GCM if first.study.continuous else ContextModel
     given: dict[str, Given] = {first.title: model if isinstance(model, Fit) else first}
     usual = exemplars if isinstance(first, PrototypeModel) else PrototypeModel

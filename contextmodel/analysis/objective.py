@@ -6,9 +6,15 @@ from typing import Any
 import numpy as np
 
 from contextmodel.analysis.space import Space
+from contextmodel.models.learning.training import WHOLE, Effort
 from contextmodel.models.model import Model
 from contextmodel.models.parameters import Values
-from contextmodel.models.predicting import category_memberships, differentiate
+from contextmodel.models.predicting import (
+    category_memberships,
+    check_learns,
+    differentiate,
+    expected_together,
+)
 from contextmodel.models.sealed import shortcut
 from contextmodel.models.slopes import slopes
 from contextmodel.studies.design import Matrix, row_sums
@@ -26,6 +32,8 @@ class ScoredCells:
 
     def __init__(self, model: Model, observed: Observed, loss: str) -> None:
         self.model, self.observed, self._by_counts = model, observed, loss == "nll"
+        if observed.kind.of_training:
+            check_learns(model)
         wanted: Any = observed.counts if self._by_counts else observed.scored
         self.cells = np.flatnonzero(wanted)
         self.gaps = len(model.study.items) * model.study.design.exemplars.values.size
@@ -47,7 +55,10 @@ class ScoredCells:
         """For one setting, or for many."""
         extended = self._extended(category_memberships(self.model, values))
         expected = extended if self._as_they_are else self.observed.kind.predict(extended)
-        return expected.reshape(*values.vector.shape[:-1], -1)[..., self.cells]
+        return self.picked(expected)
+
+    def picked(self, expected: Matrix) -> Matrix:
+        return expected.reshape(*expected.shape[:-2], -1)[..., self.cells]
 
     def differentiate(self, values: Values) -> tuple[Matrix, Callable[[Matrix, Matrix], None]]:
         """The predictions, and a function that writes a gradient over them as one over values."""
@@ -91,8 +102,13 @@ class Objective:
         suited = able and small and space.smooth and self.loss.curvature
         return -(-(_MOST_IN_LOCKSTEP // numbers) // starts) if suited else 0
 
-    def predict(self, x: Matrix) -> Matrix:
+    def predict(self, x: Matrix, effort: Effort = WHOLE) -> Matrix:
         values = self.space.values(x)
+        if self.space.learns:
+            each = zip(
+                self._parts, expected_together(self.space.models, values, effort), strict=True
+            )
+            return np.concatenate([part.picked(expected) for part, expected in each], axis=-1)
         return np.concatenate(list(map(ScoredCells.predict, self._parts, values)), axis=-1)
 
     def exact(self, x: Matrix) -> float:

@@ -14,7 +14,7 @@ from contextmodel.models import scoring
 from contextmodel.models.conditions import by_condition, stacked, with_values_from
 from contextmodel.models.model import Model, as_model
 from contextmodel.models.parameters import Values
-from contextmodel.models.predicting import expected_responses
+from contextmodel.models.predicting import expected_together
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.study import Study
@@ -147,7 +147,7 @@ class Problem:
         return np.concatenate([model.values.vector for model in self.models.values()])
 
     def predictions(self) -> list[Matrix]:
-        return [expected_responses(model) for model in self.models.values()]
+        return expected_together(list(self.models.values()))
 
     def score(self) -> scoring.Score:
         return scoring.score(self.studies, self.predictions())

@@ -7,14 +7,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 
+from contextmodel.analysis.evolution import evolve
 from contextmodel.analysis.lockstep import descend_together
 from contextmodel.analysis.objective import UNDEFINED_LOSS, Objective
 from contextmodel.analysis.problem import Starts
 from contextmodel.analysis.space import Space
-from contextmodel.analysis.tasks import Report, silent
+from contextmodel.analysis.tasks import Progress, Report, reporting, run_batches, silent
 from contextmodel.models.one_thread import ONE_THREAD
 from contextmodel.models.scoring import UNDEFINED
 from contextmodel.studies.design import Matrix
@@ -61,6 +63,9 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report = sile
         return _descend(objective, x, stages, partial(report, done, total))
 
     with ONE_THREAD, np.errstate(all="ignore"):
+        if objective.space.learns and len(objective.space.low):
+            x, loss, converged = evolve(objective, objective.target[None], starts, report)
+            return Found(x[0], loss[0], bool(converged[0]))
         if not objective.space.smooth:
             return _search_everywhere(objective, starts, report)
         if objective.problems_at_once() and total > 1:
@@ -106,9 +111,31 @@ def _search_everywhere(objective: Objective, starts: Sequence[Matrix], report: R
 
 
 def search_each(
-    objective: Objective, parts: Sequence[Sequence[Observed]], starts: Sequence[Matrix]
+    objective: Objective,
+    responses: Callable[[Any], Sequence[Observed]],
+    tasks: Sequence[Any],
+    starts: Sequence[Matrix],
+    running: tuple[int | None, Progress, str],
 ) -> list[Matrix]:
-    """The best point for each of several resamples or subsets of the objective's responses."""
+    """The best point for each task's `responses`: a resample, or a subset, of the objective's.
+
+    `running` is the number of jobs, the progress, and its title.
+    """
+    if not (objective.space.learns and len(objective.space.low)):
+        work = partial(_search_batch, objective, responses, starts)
+        return run_batches(work, tasks, objective.problems_at_once(len(starts)), *running)
+    targets = np.array([objective.target_of(responses(task)) for task in tasks])
+    with reporting(*running[1:]) as report, ONE_THREAD, np.errstate(all="ignore"):
+        return list(evolve(objective, targets, starts, report)[0])
+
+
+def _search_batch(
+    objective: Objective,
+    responses: Callable[[Any], Sequence[Observed]],
+    starts: Sequence[Matrix],
+    tasks: Sequence[Any],
+) -> list[Matrix]:
+    parts = list(map(responses, tasks))
 
     def alone(part: Sequence[Observed], points: Sequence[Matrix]) -> Matrix:
         return search(Objective(objective.space, part, objective.loss_name), points).x

@@ -1,5 +1,6 @@
 """Simulated responses from any model, and whether a fit gets the parameters back."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,7 +13,10 @@ from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, run_all, task_random
-from contextmodel.models.predicting import all_memberships, category_memberships
+from contextmodel.models.learning.cohort import Diverged
+from contextmodel.models.learning.training import train
+from contextmodel.models.model import Model
+from contextmodel.models.predicting import all_memberships, category_memberships, check_learns
 from contextmodel.models.scoring import UNDEFINED
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
@@ -27,7 +31,7 @@ def simulate(
 
     model: a model or a fit. A dict of them by condition gives a dict of studies.
     participants: how many people, in each condition.
-    trials: how often each answers each item.
+    trials: how often each answers each item; for curves, how often each takes each block.
     noise: for ratings, the SD of the normal noise that is added, as a share of the scale. A rating
         is then clipped to the scale.
     seed: for the random numbers.
@@ -59,10 +63,11 @@ def simulated(problem: Problem, size: Experiment, seed: int) -> list[Study]:
         stem = f"simulated-{condition}-" if condition else "simulated-"
         names = tuple(f"{stem}{number}" for number in range(1, people + 1))
         study = model.study
-        predict = all_memberships if study.kind.of_conjunctions else category_memberships
-        if np.isnan(predicted := study.kind.predict(predict(model))).any():
+        predicted, trials = _to_be_drawn_from(model)
+        if np.isnan(predicted).any():
             raise InputError(f"There is nothing to simulate from: {UNDEFINED}.")
-        kind, values = study.kind.simulate(predicted, people, size.trials, size.noise, random)
+        trials *= size.trials
+        kind, values = study.kind.simulate(predicted, people, trials, size.noise, random)
         flat = values.reshape(people, -1).astype(float)
         asked = ~np.isnan(study.observed.values).ravel() if study.answers else True
         who, cell = np.nonzero(((flat != 0) | (not kind.summed)) & asked)
@@ -71,6 +76,17 @@ def simulated(problem: Problem, size: Experiment, seed: int) -> list[Study]:
         about = replace(study.about, simulated=True, responses_source=origin)
         studies.append(study.changed(answers=answers, about=about, notes=()))
     return studies
+
+
+def _to_be_drawn_from(model: Model) -> tuple[Matrix, int]:
+    """The predictions, and how many trials it takes to meet each row once."""
+    study = model.study
+    if study.has_curves:
+        check_learns(model)
+        blocks = len(study.observed.values) if study.answers else None
+        return train([model])[0].errors[:blocks, None], study.schedule.block_length(study.design)
+    predict = all_memberships if study.kind.of_conjunctions else category_memberships
+    return study.kind.predict(predict(model)), 1
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -125,6 +141,9 @@ def recover(
 
 def _recover_once(problem: Problem, size: Experiment, run: int) -> tuple[Matrix, Matrix]:
     random = task_random(problem.seed, run)
-    truth = problem.with_point(problem.space.draw(random))
-    studies = simulated(truth, size, int(random.integers(2**32)))
-    return truth.vector, solve(problem.with_studies(studies)).problem.vector
+    for _ in range(100):
+        truth = problem.with_point(problem.space.draw(random))
+        with suppress(Diverged):
+            studies = simulated(truth, size, int(random.integers(2**32)))
+            return truth.vector, solve(problem.with_studies(studies)).problem.vector
+    raise Diverged(problem.first)

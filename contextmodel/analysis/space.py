@@ -106,6 +106,7 @@ class Space:
         moving = sorted(place for *_, places in self._blocks for place in places.ravel().tolist())
         self.free_parameters = [(place, declared[place]) for place in moving]
         self.smooth = all(parameter.smooth for _, parameter in self.free_parameters)
+        self.learns = any(model.learns for model in models)
         self.all_shared = all(len(users) == len(models) for users in by_users)
         self.freedom = sum(block.freedom for block in blocks)
 

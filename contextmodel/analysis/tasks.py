@@ -21,6 +21,11 @@ def silent(done: int, total: int) -> None:
     """Tells nobody."""
 
 
+def standing_at(done: int, progress: Progress) -> Progress:
+    """For a step before the counted ones (0) or after them (1), which can still be cancelled."""
+    return (lambda *_: progress(done, 1)) if callable(progress) else False
+
+
 def task_random(seed: int, number: int) -> np.random.Generator:
     """A task's own random numbers, the same on any worker."""
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[number]))

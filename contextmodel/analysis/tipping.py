@@ -16,11 +16,16 @@ from contextmodel.models.model import Model
 from contextmodel.models.predicting import category_memberships, on_one_item
 from contextmodel.models.sealed import shortcut
 from contextmodel.studies.design import Matrix
+from contextmodel.studies.errors import StudyError
 
 Leaders = NDArray[np.bool_]
 Turn = tuple[float, int, Leaders, Leaders]  # the value, the item, and who leads below and above
 
 COLUMNS = ["parameter", "value", "item", "below", "above"]
+NONE_FOR_LEARNERS = (
+    "A learner has no tipping points. Each of its learners meets the trials in another order and "
+    "turns at another value, so no one value changes an item’s category."
+)
 _EDGE = 1e-12
 _GRID = np.unique([0, *np.geomspace(1e-6, 1e-2, 13), *np.linspace(0, 1, 201), 1 - 1e-6])
 
@@ -39,6 +44,8 @@ def tipping_points(
     progress: as `fit` takes it.
     """
     problem = Problem.of(model)
+    if any(one.learns for one in problem.models.values()):
+        raise StudyError(NONE_FOR_LEARNERS)
     moves = [
         (condition, one, name)
         for condition, one in problem.models.items()

@@ -1,8 +1,9 @@
-"""Leave-one-item-out cross-validation."""
+"""Cross-validation: leave out one item at a time or, of learning curves, one condition."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.search import search_each, starting_points
 from contextmodel.analysis.space import Names
-from contextmodel.analysis.tasks import Progress, run_batches
+from contextmodel.analysis.tasks import Progress, standing_at
 from contextmodel.models import scoring
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import StudyError
@@ -34,6 +35,11 @@ class Validation(Result):
         """The error by which predictions are judged: "nll" for counts, and otherwise "rmse"."""
         measures = {study.kind.measure for study in self.fit.problem.studies}
         return measures.pop() if len(measures) == 1 else "rmse"
+
+    @property
+    def left_out(self) -> str:
+        """What each fit leaves out one of: "items" or "conditions"."""
+        return "conditions" if self.fit.problem.studies[0].has_curves else "items"
 
     @property
     def in_sample(self) -> scoring.Score:
@@ -60,11 +66,9 @@ class Validation(Result):
     @property
     def predictions(self) -> pd.DataFrame:
         """Each item's held-out prediction, in the responses' terms."""
-        tables = [
-            pd.DataFrame(rows, pd.Index(study.items, name="item"), study.columns[: rows.shape[1]])
-            for study, rows in zip(self.fit.problem.studies, self.predicted, strict=True)
-        ]
-        return self.fit.problem.stacked(tables)
+        return self.fit.problem.stacked(
+            list(map(_labelled, self.fit.problem.studies, self.predicted))
+        )
 
     @property
     def table(self) -> pd.DataFrame:
@@ -79,12 +83,20 @@ class Validation(Result):
     def summary(self) -> list[str]:
         inside, outside, constant = self.table[self.measure]
         verdict = "beats" if outside < constant else "does not beat"
+        what = self.left_out
+        plain = "a constant prediction" if what == "items" else "the mean of the other curves"
         return [
-            f"On items left out of the fit, {self.measure} is {outside:.3g}, against {inside:.3g} "
-            f"on fitted items. That {verdict} a constant prediction ({constant:.3g}).",
+            f"On {what} left out of the fit, {self.measure} is {outside:.3g}, against {inside:.3g} "
+            f"on fitted {what}. That {verdict} {plain} ({constant:.3g}).",
             f"Locked values were not validated: {listing(self.held)}." if self.held else "",
             self.fit.problem.provenance,
         ]
+
+
+def _labelled(study: Study, rows: Matrix) -> pd.DataFrame:
+    if study.has_curves:
+        return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="block"), ["error"])
+    return pd.DataFrame(rows, pd.Index(study.items, name="item"), study.columns[: rows.shape[1]])
 
 
 def cross_validate(
@@ -100,43 +112,56 @@ def cross_validate(
 ) -> Validation:
     """Predict each item from a fit to the others. It is left out of every condition at once.
 
+    Of learning curves, each condition's is predicted from a fit to the other conditions'.
     The fits start from the declared defaults, not the model's values, which may know the answer.
 
     model, loss, free, shared, starts, seed, n_jobs, progress: as `fit` takes them.
     """
     problem = Problem.of(model, loss, free=free, shared=shared, starts=starts, seed=seed)
-    answered = [np.compress(s.observed.scored.any(1), s.items).tolist() for s in problem.studies]
+    of_curves = any(study.has_curves for study in problem.studies)
+    folds = _by_condition(problem) if of_curves else _by_item(problem.studies)
+    points = starting_points(problem.space, problem.space.defaults(), problem.starts, problem.seed)
+    others, running = partial(_without, problem.studies), (n_jobs, progress, "Cross-validating")
+    found = search_each(problem.objective, others, folds, points, running)
+    predicted = [np.full(study.observed.values.shape, np.nan) for study in problem.studies]
+    baseline = [rows.copy() for rows in predicted]
+    for fold, x in zip(folds, found, strict=True):
+        expected, rest = problem.with_point(x).predictions(), others(fold)
+        for number, rows in enumerate(fold):
+            if rows.any():
+                own = rest[number]
+                predicted[number][rows] = expected[number][rows]
+                constant = _mean_curve(rest, len(rows)) if of_curves else own.kind.constant(own)[0]
+                baseline[number][rows] = constant
+    return Validation(solve(problem, standing_at(1, progress)), predicted, baseline)
+
+
+Fold = list[Cells]  # the rows that are left out of each condition
+
+
+def _by_item(studies: Sequence[Study]) -> list[Fold]:
+    answered = [np.compress(s.observed.scored.any(1), s.items).tolist() for s in studies]
     if min(map(len, answered)) < 2:
         raise StudyError("Cross-validation needs responses to two items or more.")
-    items = list(dict.fromkeys(item for some in answered for item in some))
-    points = starting_points(problem.space, problem.space.defaults(), problem.starts, problem.seed)
-    work = partial(_predict, problem, points)
-    at_once = problem.objective.problems_at_once(len(points))
-    folds = run_batches(work, items, at_once, n_jobs, progress, "Cross-validating")
-    predicted, baseline = [], []
-    for number, study in enumerate(problem.studies):
-        rows, constants = np.full((2, *study.observed.values.shape), np.nan)
-        for item, fold in zip(items, folds, strict=True):
-            rows[_is(item, study)] = fold[number]
-            constants[_is(item, study)] = study.kind.constant(_without(item, study))[0]
-        predicted.append(rows)
-        baseline.append(constants)
-    return Validation(solve(problem), predicted, baseline)
+    items, names = dict.fromkeys(chain(*answered)), [np.array(study.items) for study in studies]
+    return [[own == item for own in names] for item in items]
 
 
-def _is(item: str, study: Study) -> Cells:
-    return np.array([name == item for name in study.items])
+def _by_condition(problem: Problem) -> list[Fold]:
+    blocks = [len(study.observed.values) for study in problem.studies]
+    if len(blocks) < 2 or not problem.space.all_shared:
+        raise StudyError(
+            "A curve's blocks follow from one another, so a whole condition is left out at a time. "
+            "That needs the curves of two conditions or more, with all their values shared."
+        )
+    return [[np.full(n, own == out) for own, n in enumerate(blocks)] for out in range(len(blocks))]
 
 
-def _without(item: str, study: Study) -> Observed:
-    return study.observed.without(_is(item, study))
+def _without(studies: Sequence[Study], fold: Fold) -> list[Observed]:
+    return [study.observed.without(rows) for study, rows in zip(studies, fold, strict=True)]
 
 
-def _predict(problem: Problem, starts: list[Matrix], items: Sequence[str]) -> list[list[Matrix]]:
-    """For each item, its row in each condition that has it."""
-    others = [[_without(item, study) for study in problem.studies] for item in items]
-    folds = []
-    for item, x in zip(items, search_each(problem.objective, others, starts), strict=True):
-        pairs = zip(problem.with_point(x).predictions(), problem.studies, strict=True)
-        folds.append([rows[_is(item, study)] for rows, study in pairs])
-    return folds
+def _mean_curve(curves: Sequence[Observed], blocks: int) -> Matrix:
+    """Where the others have no such block, their nearest one stands for it."""
+    mean = pd.DataFrame([one.values[:, 0] for one in curves]).mean().reindex(range(blocks))
+    return mean.ffill().bfill().to_numpy()[:, None]

@@ -9,6 +9,9 @@ from contextmodel.studies.study import Study
 
 
 def with_values_of(model: Model, other: Model, names: Sequence[str] | None = None) -> Model:
+    """A learner's parameters are its own, whatever they are called."""
+    if type(model) is not type(other) and (model.learns or other.learns):
+        return model
     return model.with_values(model.values.taking(other.values, names))
 
 

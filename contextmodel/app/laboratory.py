@@ -17,6 +17,7 @@ from contextmodel.app.panels.exports import Exports
 from contextmodel.app.panels.fit import Fitting
 from contextmodel.app.panels.header import Header
 from contextmodel.app.panels.join import Join
+from contextmodel.app.panels.learning import Learning
 from contextmodel.app.panels.robustness import Robustness
 from contextmodel.app.panels.take_part import TakePart
 from contextmodel.app.panels.upload import Upload
@@ -27,7 +28,7 @@ from contextmodel.classroom.pictures import looks_of
 from contextmodel.studies.study import Study
 
 # The page sends these of its own accord, so they leave a notice standing.
-_UNPROMPTED = ("settle", "record", "restore")
+_UNPROMPTED = ("settle", "record", "restore", "scrub")
 
 
 class Laboratory:
@@ -43,7 +44,7 @@ class Laboratory:
             Keeping(session),
             Upload(session),
         )
-        self._controls = Controls(session, self.sliders)
+        self._controls, self._learning = Controls(session, self.sliders), Learning(session)
         self._tabs: dict[str, Panel] = {
             "explore": Explore(session),
             "robustness": Robustness(session),
@@ -55,6 +56,7 @@ class Laboratory:
             self._tabs["join"] = Join(session, self.responses)
         self._panels = [self.responses, Header(session), self._controls, Exports(session)]
         self._panels += [Fitting(session), self.keeping, self.upload, *self._tabs.values()]
+        self._panels.append(self._learning)
         self.actions = self._collect("on_")
         session.tasks = self._collect("task_")
         self.responses.settle()
@@ -84,11 +86,13 @@ class Laboratory:
         """The hot path: whatever else is due waits until the sliders rest."""
         with self.lock:
             self.session.notice = None
-            self._attempt(self._controls.slide, name, value)
+            with self.session.state.hurrying():
+                self._attempt(self._controls.slide, name, value)
             self.refresh()
 
     def settle(self) -> None:
         with self.lock:
+            self._attempt(self.session.state.refine)
             for panel in self._panels:
                 self._attempt(panel.settle)
             self.refresh()
@@ -137,7 +141,7 @@ class Laboratory:
         tab = "explore" if parts else session.looking.tab
         sidebar = "sliders" in parts if parts else self._tabs[tab].has_sliders
         names = {"session": session, "state": state, "study": state.study, "parts": parts}
-        names |= {"responses": self.responses, "tab": tab}
+        names |= {"responses": self.responses, "learning": self._learning, "tab": tab}
         if self.responses.closed:
             return {"page": draw("closed"), "controls": "", "panel": ""}
         return {

@@ -36,13 +36,17 @@ def from_query(query: str, offered: OfferedStudies) -> tuple[str, Setting] | Non
     kind, loss = fields.pop("model", ""), fields.pop("loss", None)
     takes = option_defaults(KINDS[kind]) if kind in KINDS else {}
     params = {name: float(text) for name, text in fields.items() if name not in takes}
-    options = {name: _option(text) for name, text in fields.items() if name not in params}
+    options = {
+        name: _option(text, takes[name]) for name, text in fields.items() if name not in params
+    }
     model = build_model(setting.study, {"kind": kind, **options, "params": params})
     linked = replace(setting, choice=kind, models={kind: model}, loss=loss)
     return source, linked.with_marks(marks)
 
 
-def _option(text: str) -> bool | float | str:
+def _option(text: str, default: object) -> bool | float | str:
     if text in ("True", "False"):
         return text == "True"
-    return float(text) if text[:1].isdigit() else text
+    if isinstance(default, str) or not text[:1].isdigit():
+        return text
+    return int(text) if text.isdigit() else float(text)

@@ -36,7 +36,8 @@ def explore(
     model: a model, a fit or a study. Without one it opens as the dashboard does.
     rivals: more models, or model classes, for the picker and the Compare tab.
     controls: parameters, groups or "conjunction". The widget then has only these, for a lesson.
-    show: likewise, some of "heatmap", "scatter", "correlation", "working" and "space".
+    show: likewise, some of "heatmap", "scatter", "correlation", "working" and "space"; for a
+        learner, "curves" and "training" too.
     locked: the parameters or groups whose padlocks are shut.
     loss: what "Fit by" says.
     """

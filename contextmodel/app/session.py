@@ -41,6 +41,7 @@ class Looking:
     heatmap: str = "model"
     table: str = "training"
     page: int = 0
+    training: dict[str, float] = field(default_factory=dict)  # how far through it, by study
     axes: dict[str, str] = field(default_factory=dict)  # the landscape's x, y and measure
     whose: dict[str, str] = field(default_factory=dict)  # the responses asked for, by study
 

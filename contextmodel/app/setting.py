@@ -116,7 +116,7 @@ class Setting:
         peers = {name: with_values_of(peer, model, names) for name, peer in self._peers().items()}
         return replace(self, models={**self.models, **peers, self.choice: model})
 
-    def with_option(self, name: str, value: str | bool) -> Self:
+    def with_option(self, name: str, value: str | int) -> Self:
         changed = {
             choice: model.with_study(self.study, **{name: value})
             for choice, model in (self._peers() | {self.choice: self.model}).items()
@@ -181,6 +181,8 @@ class Setting:
             models=models | {self.choice: current},
             padlocks={names[name]: shut for name, shut in self.padlocks.items() if name in names},
         )
+        if study.has_curves and not (self.study.has_curves or current.learns):
+            edited = edited.with_choice("alcove")
         return edited.showing(self.condition, self.shown)
 
     def showing(self, condition: str, before: Study | None = None) -> Self:
@@ -244,6 +246,8 @@ class Setting:
 
 def _first_cell(model: Model) -> tuple[int, int]:
     """The first item, in its highest category."""
+    if model.learns:  # it would have to be trained
+        return 0, 0
     return 0, int(np.nan_to_num(category_memberships(on_one_item(model, 0))).argmax())
 
 

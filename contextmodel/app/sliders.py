@@ -11,13 +11,24 @@ from contextmodel.models.model import Model
 
 # Past either size a model cannot be run and drawn ten times a second.
 _MOST_LIVE_CELLS, _MOST_LIVE_GAPS = 12_000, 10_000_000
+_MOST_LIVE_STEPS = 600_000
 
 
 def is_live(model: Model) -> bool:
     """Whether the plots follow a drag, as against its release."""
     items, design = len(model.study.items), model.study.design
+    if model.learns:
+        return _steps_to_learn(model) <= _MOST_LIVE_STEPS
     cells, gaps = items * len(model.study.columns), items * design.exemplars.values.size
     return cells <= _MOST_LIVE_CELLS and gaps <= _MOST_LIVE_GAPS
+
+
+def _steps_to_learn(model: Model) -> int:
+    """A trial costs about as much as 200 gaps, however small the study."""
+    parts = model.study.by_condition.values() or [model.study]
+    gaps = 200 + sum(one.design.exemplars.values.size for one in parts)
+    trials = max(one.schedule.blocks * one.schedule.block_length(one.design) for one in parts)
+    return gaps * (trials + len(model.study.items))
 
 
 class Slider(ipywidgets.FloatSlider):

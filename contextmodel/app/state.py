@@ -1,16 +1,15 @@
 """What the app is showing, and how it came to be so. Every change of work goes through `change`."""
 
 from collections import deque
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import count
 
 from contextmodel.app.offered import OfferedStudies
+from contextmodel.app.outcome import outcome_of
 from contextmodel.app.setting import Setting
-from contextmodel.models import scoring
-from contextmodel.models.conditions import in_condition
 from contextmodel.models.model import Model
-from contextmodel.models.predicting import all_memberships
 from contextmodel.studies.study import Study
 
 _TRACE_LENGTH, _UNDO_DEPTH = 150, 200
@@ -63,6 +62,7 @@ class State:
         self.future: list[Step] = []
         self.trace: deque[Visit] = deque(maxlen=_TRACE_LENGTH)
         self.gesture: object = None  # while it lasts, changes that name it are one step
+        self._in_a_hurry = False
         self._show(Work(source, {source: setting}), "study", setting.study)
 
     @property
@@ -81,7 +81,7 @@ class State:
     def loss(self) -> str | None:
         """The loss that was chosen, if these responses allow it; or else their usual one."""
         study = self.model.study
-        if not study.answered:
+        if not study.answered or (study.has_curves and not self.model.learns):
             return None
         chosen = self.setting.loss
         return study.loss(chosen if chosen in study.kind.losses else None)
@@ -115,6 +115,19 @@ class State:
     ) -> None:
         source = source or self.source
         self.change_work(label, Work(source, {**self.work.settings, source: setting}), gesture)
+
+    @contextmanager
+    def hurrying(self) -> Iterator[None]:
+        """Meanwhile a learner is run in draft, until it is told to `refine`."""
+        self._in_a_hurry = True
+        try:
+            yield
+        finally:
+            self._in_a_hurry = False
+
+    def refine(self) -> None:
+        if self.outcome.is_draft:
+            self.go_to(self.work)
 
     def change_work(self, label: str, work: Work, gesture: object = None) -> None:
         """One step for Undo. If its model cannot be run, this raises and nothing has changed."""
@@ -159,24 +172,21 @@ class State:
     def _show(self, work: Work, whose: str, study: Study) -> None:
         model, condition = work.setting.model, work.setting.condition
         model = model if study is model.study else model.with_study(study)
-        part = in_condition(model, condition) if condition else model
-        study = part.study
-        grid, score = all_memberships(part), None
-        if study.answers:
-            score = scoring.score([study], [study.observed.expected(grid)])
-        self.work, self.whose, self.model, self.grid, self.score = work, whose, model, grid, score
-        self.part = part
+        outcome = outcome_of(model, condition, self._in_a_hurry)
+        self.work, self.whose, self.model, self.outcome = work, whose, model, outcome
+        self.part, self.grid, self.score = outcome.part, outcome.grid, outcome.score
         self._record()
 
     def _record(self) -> None:
-        if self.trace and self.trace[-1].study is not self.study:
+        scored = self.model.study if self.study.has_curves else self.study
+        if self.trace and self.trace[-1].study is not scored:
             self.trace.clear()
         last = self.trace[-1] if self.trace else None
-        if self.score and not (last and same_numbers(last.model, self.model)):
+        if self.score and last and same_numbers(last.model, self.model):
+            self.trace[-1] = replace(last, r=self.score.r)  # a draft has been refined
+        elif self.score:
             number = last.number + 1 if last else 0
-            self.trace.append(
-                Visit(number, self.score.r, self.model, self.setting.choice, self.study)
-            )
+            self.trace.append(Visit(number, self.score.r, self.model, self.setting.choice, scored))
 
 
 def same_numbers(first: Model, second: Model) -> bool:

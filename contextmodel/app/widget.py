@@ -92,7 +92,8 @@ class App(View):
     def view(self, part: str) -> ipywidgets.DOMWidget:
         """One part of the app, on the same state.
 
-        `part` is "sliders", "heatmap", "scatter", "correlation", "working" or "space".
+        `part` is "sliders", "heatmap", "scatter", "correlation", "working", "space", "curves" or
+        "training".
         """
         if part not in (parts := ("sliders", *PARTS)):
             raise InputError(f'There is no view "{part}". Use {listing(parts, "or")}.')

@@ -10,14 +10,17 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from contextmodel.classroom.curves import with_curves
 from contextmodel.classroom.pictures import Looks, looks_of
 from contextmodel.reading.study import with_table
 from contextmodel.studies.errors import InputError
+from contextmodel.studies.schedule import run_length
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
 
 _LIMITS = {"exemplars": 40, "test items": 40, "dimensions": 8, "categories and conjunctions": 10}
 _MOST_CONDITIONS, _SHORTEST_BLOCK, _LONGEST_BLOCK, _MOST_BLOCKS = 12, 16, 60, 50
+_MOST_TRIALS = 3000
 STAGES = ("joined", "practising", "tested", "finished")
 
 
@@ -75,6 +78,8 @@ class Task:
         for (what, most), size in zip(_LIMITS.items(), sizes, strict=True):
             if size > most and not (what == "dimensions" and study.images):
                 return f"This study has {size:,} {what}, and a person can take on {most} here."
+        if (trials := self.blocks * len(self.block)) > _MOST_TRIALS and study.has_curves:
+            return f"This study has {trials:,} trials, and a person can take {_MOST_TRIALS:,} here."
         names = (*study.design.exemplars.names, *study.items)
         every = zip(names, (*looks.exemplars, *looks.items), strict=True)
         if looks.any and (bare := [name for name, look in every if not look.picture]):
@@ -86,19 +91,30 @@ class Task:
     @cached_property
     def block(self) -> list[int]:
         """The exemplars of one block, each as often as its frequency has it."""
+        if self.study.has_curves:
+            return self.study.schedule.block(self.study.design)
         frequency = self.study.design.frequency
         repeats = frequency / frequency.min()
         repeats *= min(1.0, _LONGEST_BLOCK / repeats.sum())
         return [row for row, times in enumerate(repeats) for _ in range(max(1, round(times)))]
 
     @property
+    def run(self) -> int:
+        """How many trials go by between two looks at the criterion."""
+        return run_length(self.study.design) if self.study.has_curves else len(self.block)
+
+    @property
     def criterion(self) -> int:
-        """How many blocks in a row without an error end the practice; 0 if none do."""
+        """How many runs in a row without an error end the practice; 0 if none do."""
+        if self.study.has_curves:
+            return self.study.schedule.criterion
         return max(self._said.get("criterion", int(self.looks.any)), 0)
 
     @property
     def blocks(self) -> int:
         """At most. Cases that are read as words are studied first, so they need little practice."""
+        if self.study.has_curves:
+            return self.study.schedule.blocks
         usual = 12 if self.looks.any else 1 if len(self.block) >= _SHORTEST_BLOCK else 2
         return min(max(self._said.get("blocks", usual), 1), _MOST_BLOCKS)
 
@@ -188,7 +204,7 @@ class Experiment:
             + [[look.picture, look.unseen] for look in (*task.looks.exemplars, *task.looks.items)]
             for task in self.tasks.values()
         ]
-        return _digest([self.structure, met, self.ends])
+        return _digest([self.structure, met, self.ends, *["curves"] * self.study.has_curves])
 
     def readable(self, label: str) -> str:
         names = self._said.get("categories", {})
@@ -225,33 +241,42 @@ class Experiment:
                 task.trials(who, record["practice"]),
                 task.answers(who, record["test"]),
             )
-            reached = [
-                True,
-                record["practice"],
-                record["testing"],
-                len(tested) == len(task.study.items),
-            ]
+            done = (
+                record["testing"] if task.study.has_curves else len(tested) == len(task.study.items)
+            )
+            reached = [True, record["practice"], record["testing"], done]
             stage = [name for name, has in zip(STAGES, reached, strict=True) if has][-1]
             return Participation(who, record["condition"], stage, tuple(practice), tuple(answers))
         except (LookupError, TypeError, ValueError) as error:
             raise InputError(f"The record of this experiment is damaged: {error}.") from error
 
     def answered(
-        self, answers: Iterable[Answer], conditions: Mapping[str, str], origin: str
+        self,
+        answers: Iterable[Answer],
+        conditions: Mapping[str, str],
+        origin: str,
+        practice: Iterable[Trial] = (),
     ) -> Study:
         """The study with these answers in place of its own, given each participant's condition."""
+        bare = self.study.without_responses()
+        parts = dict(bare.by_condition) or {"": bare}
+        if self.study.has_curves:
+            parts = with_curves(parts, practice, conditions)
+        else:
+            parts = self._with_answers(parts, answers, conditions)
+        study = parts.get("") or bare.changed(by_condition=parts)
+        about = replace(self.study.about, simulated=False, responses_source=origin)
+        return study.changed(about=about)
+
+    def _with_answers(
+        self, parts: Mapping[str, Study], answers: Iterable[Answer], conditions: Mapping[str, str]
+    ) -> dict[str, Study]:
         table, study = pd.DataFrame(list(answers), columns=list(Answer._fields)), self.study
         if not study.rated:
             table = table.drop(columns="rating").rename(columns={"category": "response"})
-        bare = study.without_responses()
-        dealt, parts = table["participant"].map(lambda who: conditions.get(who, "")), {}
-        for name, part in (bare.by_condition or {"": bare}).items():
-            own = table[dealt == name]
-            parts[name] = with_table(part, own) if len(own) else part
-        study = parts.get("") or bare.changed(by_condition=parts)
-        return study.changed(
-            about=replace(self.study.about, simulated=False, responses_source=origin)
-        )
+        dealt = table["participant"].map(lambda who: conditions.get(who, ""))
+        own = {name: table[dealt == name] for name in parts}
+        return {n: with_table(one, own[n]) if len(own[n]) else one for n, one in parts.items()}
 
 
 def _digest(data: object) -> str:

@@ -51,6 +51,8 @@ def _plan(experiment: Experiment, condition: str) -> dict[str, Any]:
         "block": task.block,
         "blocks": task.blocks,
         "criterion": task.criterion,
+        "run": task.run,
+        "tested": not task.study.has_curves,
         "right": list(map(task.labels.index, design.spelled_labels)),
         "rated": task.study.rated,
         "names": {what: list(map(cells.defused, some)) for what, some in names.items()},

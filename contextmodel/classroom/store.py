@@ -189,8 +189,10 @@ class ClassFile:
                     )
 
     def size(self) -> int:
+        """How many responses there are: trials of practice, where they make the curves."""
+        table = "practice" if self.experiment.study.has_curves else "answers"
         with self._database() as database:
-            return database.execute("SELECT count(*) FROM answers").fetchone()[0]
+            return database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
 
     def head_count(self) -> dict[str, int]:
         """How many people are at each stage."""
@@ -235,8 +237,11 @@ class ClassFile:
 
     def answered(self, study: Study) -> Study:
         """The study with the class's answers."""
-        rows, conditions = self._numbered("answers")
         origin = "a class that took the experiment"
+        if study.has_curves:
+            rows, conditions = self._numbered("practice")
+            return Experiment(study).answered((), conditions, origin, map(Trial._make, rows))
+        rows, conditions = self._numbered("answers")
         return Experiment(study).answered([Answer(*row) for row in rows], conditions, origin)
 
     def practice(self) -> pd.DataFrame:

@@ -8,6 +8,10 @@ from typing import Any
 from contextmodel.models.context import ContextModel
 from contextmodel.models.frequency import FrequencyModel
 from contextmodel.models.gcm import GCM
+from contextmodel.models.learning.alcove import ALCOVE
+from contextmodel.models.learning.cues import ConfiguralCue
+from contextmodel.models.learning.rational import RationalModel
+from contextmodel.models.learning.sustain import SUSTAIN
 from contextmodel.models.model import Model, as_model
 from contextmodel.models.prototype import PrototypeModel
 
@@ -17,6 +21,10 @@ KINDS: dict[str, type[Model]] = {
     "frequency": FrequencyModel,
     "gcm": GCM,
     "prototype": PrototypeModel,
+    "alcove": ALCOVE,
+    "sustain": SUSTAIN,
+    "cues": ConfiguralCue,
+    "rational": RationalModel,
 }
 OWN = "own"
 

@@ -47,6 +47,14 @@ DISTANCES = {"cityblock": 1, "euclidean": 2}  # r
 DECAYS = {"exponential": 1, "gaussian": 2}  # p
 
 
+def powers(distance: str, decay: str) -> tuple[int, int]:
+    """r and p."""
+    for name, given, choices in (("distance", distance, DISTANCES), ("decay", decay, DECAYS)):
+        if given not in choices:
+            raise InputError(f'There is no {name} "{given}". Use {listing(choices, "or")}.')
+    return DISTANCES[distance], DECAYS[decay]
+
+
 class GCM(Model):
     """Every exemplar is remembered, and similarity to it falls off with distance.
 
@@ -72,11 +80,8 @@ class GCM(Model):
         scaling: bool = False,
     ) -> None:
         super().__init__(study, conjunction=conjunction, guessing=guessing, scaling=scaling)
-        for name, given, choices in (("distance", distance, DISTANCES), ("decay", decay, DECAYS)):
-            if given not in choices:
-                raise InputError(f'There is no {name} "{given}". Use {listing(choices, "or")}.')
         self.distance, self.decay = distance, decay
-        self.r, self.p = DISTANCES[distance], DECAYS[decay]
+        self.r, self.p = powers(distance, decay)
 
     def similarity(self, params: Values) -> Matrix:
         return similarity(self._distance(params), each(params["c"]), self.p)

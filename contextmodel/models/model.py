@@ -47,6 +47,7 @@ class Model(Sealed):
     """
 
     title: ClassVar[str] = "Model"
+    learns: ClassVar[bool] = False  # whether it is a `Learner`
     _values: Values | None = None
     _for_any_subclass = ("guessing", "scaling")
 
@@ -190,9 +191,12 @@ class Model(Sealed):
 
         return self._table(names, lambda _: ["designation"])["designation"]
 
+    def _by_condition(self) -> dict[str, "Model"]:
+        return conditions.by_condition(self)
+
     def _table(self, rows: Callable[[Any], Any], columns: Callable[[Study], Any]) -> pd.DataFrame:
         tables = {}
-        for name, part in conditions.by_condition(self).items():
+        for name, part in self._by_condition().items():
             items = pd.Index(part.study.items, name="item")
             tables[name] = pd.DataFrame(rows(part), items, columns(part.study))
         return conditions.stacked(tables)
@@ -200,7 +204,7 @@ class Model(Sealed):
     def score(self) -> scoring.Score:
         """How well it matches the responses: r, sse, rmse, mean_abs, max_abs and nll."""
         parts = [m for m in conditions.by_condition(self).values() if m.study.answers] or [self]
-        predictions = list(map(predicting.expected_responses, parts))
+        predictions = predicting.expected_together(parts)
         return scoring.score([part.study for part in parts], predictions)
 
     def explain(self, item: str, condition: str | None = None) -> pd.DataFrame:
@@ -210,6 +214,11 @@ class Model(Sealed):
         condition: in which, if the study has several.
         """
         study = self.study
+        if self.learns:
+            raise InputError(
+                f"{self.title} has no one sum to show: a membership is the outcome of every trial "
+                "that each learner met. model.learn(trials) follows one learner."
+            )
         if study.conditions or condition is not None:
             return conditions.in_condition(self, study.condition_named(condition)).explain(item)
         row = cells.Lookup(study.items).find(cells.text(item))

@@ -28,7 +28,7 @@ class Parameter:
     sums_to_one: whether it does so with the rest of its group.
     usual: the range of its slider and of random starts, if not from low to high.
     inert: why it can change no prediction, if so. It is then never fitted.
-    floor: a fit stays at or above this, as well as `low`.
+    floor, ceiling: a fit stays between these, as well as in its range.
     unit: in a sum-to-1 set, its size when all members matter equally.
     scales: (set, power), where it acts only as value * set**power.
     """
@@ -47,6 +47,7 @@ class Parameter:
     usual: tuple[float, float] | None = None
     inert: str = ""
     floor: float = -math.inf
+    ceiling: float = math.inf
     unit: float = 1.0
     scales: tuple[str, float] | None = None
 

@@ -1,17 +1,19 @@
 """Run any model: check what its theory gives, and take a large study in blocks."""
 
 import os
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from contextmodel.models.learning.training import END, WHOLE, Effort, train
 from contextmodel.models.one_thread import ONE_THREAD
 from contextmodel.models.parameters import Values
 from contextmodel.models.sealed import shortcut
 from contextmodel.studies.design import Matrix, Stimuli
-from contextmodel.studies.errors import InputError
+from contextmodel.studies.errors import InputError, StudyError
 
 if TYPE_CHECKING:
     from contextmodel.models.model import Model, Pullback
@@ -24,6 +26,8 @@ def category_memberships(model: "Model", values: Values | None = None) -> Matrix
     """Test items by categories, NaN where undefined. Many settings give one such table each."""
     model.study.check_is_one_condition()
     values, items = values or model.values, model.study.test_items
+    if model.learns:
+        return train([model], [values])[0].memberships
     size = max(1, _BLOCK_PAIRS // len(model.study.design.exemplars))
     at_once = shortcut(model, "broadcasts") and len(items) * len(values.vector) <= size
     if values.vector.ndim > 1 and not at_once:
@@ -64,7 +68,44 @@ def all_memberships(model: "Model", values: Values | None = None) -> Matrix:
 
 def expected_responses(model: "Model", values: Values | None = None) -> Matrix:
     """The predictions in the terms of the study's responses."""
-    return model.study.observed.expected(all_memberships(model, values))
+    return expected_together([model], [values or model.values])[0]
+
+
+def expected_together(
+    models: Sequence["Model"], values: Sequence[Values] | None = None, effort: Effort = WHOLE
+) -> list[Matrix]:
+    """The same for several conditions, whose learners are trained at once."""
+    values, observed = values or [one.values for one in models], [m.study.observed for m in models]
+    learning = [number for number, model in enumerate(models) if model.learns]
+    # A fit to curves has no use for the test, and one setting's is kept for the next to ask.
+    untested = values[0].vector.ndim > 1 and all(one.kind.of_training for one in observed)
+    some, theirs = [models[n] for n in learning], [values[n] for n in learning]
+    runs = dict(zip(learning, train(some, theirs, effort, [END] * (not untested)), strict=True))
+    expected = []
+    for number, (model, own) in enumerate(zip(models, observed, strict=True)):
+        if own.kind.of_training:
+            check_learns(model)
+            expected.append(_as_long_as(runs[number].errors[..., None], own.values))
+        elif model.learns:
+            expected.append(own.expected(model._conjunctions.extend(runs[number].memberships)))
+        else:
+            expected.append(own.expected(all_memberships(model, values[number])))
+    return expected
+
+
+def _as_long_as(errors: Matrix, observed: Matrix) -> Matrix:
+    """Blocks that a quick look left out are taken to be right, and so add nothing to a loss."""
+    rest = observed[errors.shape[-2] :]
+    rest = np.broadcast_to(rest, (*errors.shape[:-2], *rest.shape))
+    return np.concatenate([errors[..., : len(observed), :], rest], axis=-2)
+
+
+def check_learns(model: "Model") -> None:
+    if not model.learns:
+        raise StudyError(
+            f"{model.title} does not learn, so it has no learning curves. "
+            "Use ALCOVE, SUSTAIN, configural cues or the rational model."
+        )
 
 
 def _checked(model: "Model", given: Any) -> Matrix:

@@ -25,7 +25,8 @@ def build_model(
 ) -> Model:
     """The model that a [model] table describes."""
     options = dict(settings)
-    kind = options.pop("kind", "gcm" if study.continuous else "context")
+    usual = "alcove" if study.has_curves else "gcm" if study.continuous else "context"
+    kind = options.pop("kind", usual)
     options.pop("conditions", None)
     params, name = options.pop("params", {}), options.pop("class", "model")
     if lacking := [one for one in options.pop("unsaved", ()) if one not in options]:

@@ -10,15 +10,17 @@ from contextmodel.analysis.comparison import Comparison
 from contextmodel.analysis.fitting import Fit
 from contextmodel.analysis.individuals import ByParticipant
 from contextmodel.analysis.landscape import Landscape
+from contextmodel.analysis.learners import LearnerComparison
 from contextmodel.analysis.model_recovery import ModelRecovery
 from contextmodel.analysis.problem import Problem
 from contextmodel.analysis.simulation import Recovery
 from contextmodel.analysis.tipping import COLUMNS
 from contextmodel.analysis.validation import Validation
 from contextmodel.classroom.pictures import looks_of
+from contextmodel.models.learning.training import train
 from contextmodel.models.model import Model
-from contextmodel.models.predicting import all_memberships
-from contextmodel.plots import people, prediction, robustness
+from contextmodel.models.predicting import all_memberships, check_learns
+from contextmodel.plots import curves, people, prediction, robustness
 from contextmodel.plots.heatmap import VIEWS, heatmap
 from contextmodel.plots.panels import side_by_side
 from contextmodel.plots.pictured import standing_alone
@@ -39,7 +41,8 @@ def plot(result: object, kind: str | None = None, *, labels: bool = False) -> "g
 
     result: a model, a fit, a dict of models by condition, or the result of any other analysis.
     kind: for the first three, "scatter" (the default where there are responses), "heatmap",
-        "participants", "difference" or "space".
+        "participants", "difference", "space", or a learner's "curves" (the default where
+        those are the responses).
     labels: whether the scatter names its items.
     """
     import plotly.graph_objects as go  # the app draws without it
@@ -64,7 +67,11 @@ def figure_of(
     """Each result's figure, for the library, the app and the report. It marks `present` values."""
     match result:
         case Model() | Fit() | Problem() | Mapping():
-            models = [*Problem.of(result).models.items()]
+            problem = Problem.of(result)
+            models = [*problem.models.items()]
+            of_curves = problem.studies[0].has_curves and problem.first.learns
+            if kind == "curves" or (of_curves and kind in (None, "scatter")):
+                return _of_training(problem, kind)
             if len(models) > _MOST_PANELS:
                 raise InputError(
                     f"There are {len(models)} conditions, too many for one figure. "
@@ -88,6 +95,8 @@ def figure_of(
             return prediction.errors(result)
         case Comparison():
             return prediction.item_by_item(result)
+        case LearnerComparison():
+            return curves.held_out_curves(result)
         case ByParticipant():
             return people.leads(result)
         case Recovery():
@@ -97,10 +106,26 @@ def figure_of(
     raise TypeError("plot takes a model, or the result of an analysis.")
 
 
+def _of_training(problem: Problem, kind: str | None) -> Figure:
+    models = problem.models
+    for model in models.values():
+        check_learns(model)
+    runs = zip(models, train(list(models.values())), strict=True)
+    own, who = {name: run.errors for name, run in runs}, curves.whose(problem.studies[0])
+    theirs = curves.peoples_curves({name: model.study for name, model in models.items()})
+    if kind == "scatter":
+        problem.studies[0].observed  # noqa: B018 - it says so if there are no responses
+        drawn = curves.curve_scatter(own, theirs, who)
+        return drawn | {"layout": drawn["layout"] | {"width": 480, "height": 470}}
+    return curves.curves(own, {who: theirs} if theirs else {})
+
+
 def _of_model(model: Model, kind: str | None, labels: bool, fellows: Sequence[Model]) -> Figure:
     study = model.study
-    kind = kind or ("scatter" if study.answers else "heatmap")
-    kinds = ["scatter", "heatmap", *VIEWS[1:], *(["space"] if has_space(study) else [])]
+    of_items = study.answers and not study.has_curves
+    kind = kind or ("scatter" if of_items else "heatmap")
+    kinds = ["heatmap"] if study.has_curves else ["scatter", "heatmap", *VIEWS[1:]]
+    kinds += ["space"] * has_space(model) + ["curves"] * model.learns
     if kind not in kinds:
         raise InputError(f'This study has no plot "{kind}". Use {listing(kinds, "or")}.')
     if kind == "space":

@@ -19,7 +19,8 @@ _MOST_CELLS, _MOST_CONDITIONS = 400, 12
 
 def errors(result: Validation) -> Figure:
     heights = result.table[result.measure]
-    names = ["Fitted items", "Held-out items", "Constant prediction"]
+    baseline = "Constant prediction" if result.left_out == "items" else "Mean of the others"
+    names = [f"Fitted {result.left_out}", f"Held-out {result.left_out}", baseline]
     bars = {
         "type": "bar",
         "orientation": "h",

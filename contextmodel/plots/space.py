@@ -16,9 +16,10 @@ from contextmodel.studies.study import Study
 _STEPS, _MOST_ITEMS, _MOST_PICTURES = 32, 400, 24
 
 
-def has_space(study: Study) -> bool:
-    design = study.design
-    flat = len(design.dimensions) == 2 and not design.nominal.any()
+def has_space(model: Model) -> bool:
+    """A learner has none, as most take values for names, and all are slow to test on a lattice."""
+    study, design = model.study, model.study.design
+    flat = len(design.dimensions) == 2 and not design.nominal.any() and not model.learns
     return flat and len(design.exemplars) + len(study.items) <= _MOST_ITEMS and study.continuous
 
 

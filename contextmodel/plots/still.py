@@ -1,8 +1,13 @@
-"""A scatter as a plain SVG, for a phone that should not have to fetch plotly.js."""
+"""A scatter or curves as a plain SVG, for a phone that should not have to fetch plotly.js."""
 
+from collections.abc import Mapping
+
+import numpy as np
 from markupsafe import Markup
 
+from contextmodel.plots.curves import ceiling_of
 from contextmodel.plots.style import Figure
+from contextmodel.studies.design import Matrix
 
 _SIZE, _LEFT, _TOP = 240, 46, 8
 
@@ -43,3 +48,32 @@ def still_scatter(figure: Figure, ends: tuple[float, float], label: str) -> Mark
         '<svg class="cm-still-scatter" viewBox="0 0 294 286" role="img" aria-label="{}">'
     )
     return opening.format(label) + Markup("".join(parts) + "</svg>")
+
+
+def still_curves(curves: Mapping[str, Matrix]) -> Markup:
+    """Up to four, each named in a key."""
+    top, blocks, high = ceiling_of(curves.values()), max(map(len, curves.values())), 170
+
+    def place(block: float, error: float) -> tuple[float, float]:
+        across, down = (block - 0.5) / blocks * _SIZE, (1 - error / top) * high
+        return round(_LEFT + across, 1), round(_TOP + down, 1)
+
+    parts = []
+    for error in np.arange(0, top + 0.01, 0.2):
+        y = place(1, error)[1]
+        parts.append(f'<path class="cm-ruled" d="M{_LEFT} {y}h{_SIZE}"/>')
+        parts.append(f'<text x="{_LEFT - 4}" y="{y + 4}" text-anchor="end">{error:.1f}</text>')
+    for block, words in {1: "1", (1 + blocks) / 2: "Block", blocks: str(blocks)}.items():
+        x = place(block, 0)[0]
+        parts.append(f'<text x="{x}" y="{_TOP + high + 16}" text-anchor="middle">{words}</text>')
+    for number, (name, errors) in reversed([*enumerate(curves.items())]):
+        known = [place(row + 1, errors[row]) for row in np.flatnonzero(~np.isnan(errors)).tolist()]
+        path, y = "L".join(f"{x} {y}" for x, y in known), _TOP + high + 36 + 16 * number
+        parts.append(f'<path class="cm-curve cm-curve-{number}" d="M{path}h0M{_LEFT} {y}h24"/>')
+        parts.append(f'<text x="{_LEFT + 32}" y="{y + 4}">{Markup.escape(name)}</text>')
+    middle, foot = _TOP + high / 2, _TOP + high + 30 + 16 * len(curves)
+    parts.append(f'<text transform="rotate(-90)" x="{-middle}" y="11" text-anchor="middle">')
+    return Markup(
+        f'<svg class="cm-still-scatter" viewBox="0 0 294 {foot}" role="img" '
+        f'aria-label="Share of errors in each block">{"".join(parts)}Share of errors</text></svg>'
+    )

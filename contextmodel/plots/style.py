@@ -40,6 +40,8 @@ DARK = {
     "#eba673": "#8a4d1f",
     "#12805c": "#4cc79c",
     "#9a4bbf": "#c993e6",
+    "#b08800": "#e3c24d",
+    "#c23b6b": "#f084ab",
 }
 
 _ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "<>&$#"}

@@ -11,9 +11,10 @@ import numpy as np
 from contextmodel.reading import conditions, headers
 from contextmodel.reading.account import Reading
 from contextmodel.reading.answers import Answers
+from contextmodel.reading.curve_layouts import as_long
 from contextmodel.reading.layouts import TRIALS, Layout, find_layout
 from contextmodel.reading.names import Names
-from contextmodel.reading.options import KINDS, Question, is_named
+from contextmodel.reading.options import KINDS, OF_CURVES, Question, is_named
 from contextmodel.reading.parsing import read_table
 from contextmodel.reading.roles import OF_CATEGORY, OF_ITEM, OF_PERSON, Roles, response_roles, the
 from contextmodel.reading.sources import Sheet
@@ -24,7 +25,7 @@ from contextmodel.studies.errors import StudyError
 from contextmodel.studies.wording import listing
 
 _NO_RESPONSES = "it holds no responses"
-_ANSWERS = ("response", *KINDS, OF_CATEGORY, OF_ITEM, OF_PERSON)
+_ANSWERS = ("response", *KINDS, *OF_CURVES, OF_CATEGORY, OF_ITEM, OF_PERSON)
 
 
 @dataclass(eq=False)
@@ -84,6 +85,7 @@ def choose(sheets: Sequence[Sheet], names: Names, reading: Reading) -> list[Chos
         table = None
         try:
             table = read(sheet)
+            table = as_long(table, names)
             possible = response_roles(table, names)
             reading.seen.append(("responses", table, possible))
             laid_out[sheet] = table, *find_layout(table, possible, names)
@@ -113,7 +115,7 @@ def _table_reader(names: Names) -> Callable[[Sheet], Table]:
             return 0
         if cells.key(cell) in spelled or headers.role_of(cell[:80]).isalpha():
             return 2 if cells.key(cell) != "n" else 1
-        return int(bool(names.label(cell) or names.question(cell)))
+        return int(bool(names.label(cell) or names.question(cell) or cells.key(cell) == "block"))
 
     def is_text(header: str) -> bool:
         numeric = headers.role_of(header) in ("rating", "count", "proportion", "n")
@@ -236,4 +238,6 @@ def _may_hold_responses(
         if any(map(names.is_key, values[header])) or (numbers and table.is_numeric(header))
     ]
     items = [h for h in table.headers if any(names.item(words) is not None for words in values[h])]
+    if any(the(roles, "block") for _, _, roles in read):
+        items += headers.spelling("block", table.headers)
     return any(set(items) - {header} for header in answers) or any(map(names.question, answers))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from contextmodel.reading.options import Question
 from contextmodel.reading.roles import Roles, the
 from contextmodel.reading.table import Rows, Table
 from contextmodel.studies import cells
@@ -43,14 +44,19 @@ def split(table: Table, roles: Roles, conditions: Sequence[str]) -> dict[str, Ta
     strangers = sorted(given - known.keys())
     # Where each person had a training set of their own, their name is their condition's.
     if header is None or not (the(roles, "condition") or given <= known.keys()):
-        raise StudyError(
+        spare = (other for other in table.headers if other not in roles)
+        likely = [
+            h for h in spare if {""} < {"", *map(cells.key, table.text(h).used())} <= {*known}
+        ]
+        raise Question(
             f"{table.name} does not say which condition its responses are from. Give it a column "
             f"condition, with {listing(conditions, 'or')}."
             + (
                 f" Not every participant is a condition: {listing(strangers)}."
                 if 0 < len(strangers) < len(given)
                 else ""
-            )
+            ),
+            {f"{other} is the condition": {"columns": {"condition": other}} for other in likely},
         )
     text = table.text(header)
     table.refuse(

@@ -8,11 +8,13 @@ from itertools import count
 import pandas as pd
 
 from contextmodel.reading import study as reader
+from contextmodel.reading.curves import with_schedule
 from contextmodel.reading.sources import File, Source
 from contextmodel.reading.study import SETTLED, image_files, with_table
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import Categories
+from contextmodel.studies.schedule import Schedule
 from contextmodel.studies.study import About, Study
 from contextmodel.studies.wording import counted, listing
 
@@ -150,11 +152,25 @@ class Draft:
         self.about = replace(self.about, presentation=kept)
 
     def set_responses(self, kind: str) -> None:
-        """Whether people give "choices" or "ratings"."""
-        if self.study.answered and self.study.rated != (kind == "ratings"):
+        """Whether people give "choices", "ratings" or "curves"."""
+        study = self.study
+        if study.answered and (study.rated, study.has_curves) != (
+            kind == "ratings",
+            kind == "curves",
+        ):
             raise StudyError(f"The study's responses are not {kind}. Remove them first.")
         self.present(ends=None, asked=None)
         self.scale = (self.scale or (1, 7)) if kind == "ratings" else None
+        self.about = with_schedule(study.changed(about=self.about), curves=kind == "curves").about
+
+    def set_schedule(self, what: str, words: str) -> None:
+        number = cells.number(cells.text(words))
+        given = int(number) if number is not None and number % 1 == 0 else words
+        schedule = Schedule.of({**self.about.schedule, what: given})
+        answered = (int(one.cell.max()) + 1 for one in self.study.answered)
+        if self.study.has_curves and schedule.blocks < (last := max(answered, default=0)):
+            raise StudyError(f"The responses go on to block {last}, so the schedule must too.")
+        self.about = with_schedule(self.study, **{what: given}).about
 
     def set_scale(self, end: int, words: str) -> None:
         scale: list[float | None] = [*(self.scale or (1, 7))]
@@ -180,7 +196,7 @@ class Draft:
         if study.images:  # one that no row names just now may be named again
             study = study.changed(images={**old.images, **study.images})
         same = (study.items, study.columns, study.scale) == (old.items, old.columns, old.scale)
-        same = same and not (old.conditions or study.conditions)
+        same = same and not (old.conditions or study.conditions or old.has_curves)
         answered = self._with_old_responses(study) if old.answered and not same else None
         edited = answered or study.changed(answers=old.answers)
         # The account is of the files that were read, which an edit does not undo.
@@ -191,7 +207,21 @@ class Draft:
         """Responses follow an item that is renamed, and go with one that is taken out."""
         old, responses = self.study, self.study.responses
         assert responses is not None
-        kept = responses
+        if study.conditions and "condition" not in responses:
+            raise StudyError("The responses are of no condition. Remove them first.")
+        kept = (
+            self._curves_left(responses, study) if old.has_curves else self._left(responses, study)
+        )
+        gone = len(responses) - len(kept)
+        notes = [f"Removed {counted(gone, 'row')} of responses that no longer fit."] * bool(gone)
+        answered = with_table(study, kept.reset_index(drop=True)) if len(kept) else study
+        return answered.changed(about=study.about, notes=(*study.notes, *notes))
+
+    def _curves_left(self, curves: pd.DataFrame, study: Study) -> pd.DataFrame:
+        return curves[curves["condition"].isin(study.conditions)] if study.conditions else curves
+
+    def _left(self, kept: pd.DataFrame, study: Study) -> pd.DataFrame:
+        old = self.study
         if self.renamed is not None:
             was, now = old.test.iloc[self.renamed], self.tables["test"].iloc[self.renamed]
             here = kept["condition"] == was["condition"] if "condition" in was else True
@@ -199,8 +229,6 @@ class Draft:
             kept = kept.assign(
                 item=kept["item"].mask((kept["item"] == was["item"]) & here, new_name)
             )
-        if study.conditions and "condition" not in kept:
-            raise StudyError("The responses are of no condition. Remove them first.")
         if study.conditions:
             pairs = {(name, item) for name, one in study.by_condition.items() for item in one.items}
             kept = kept[
@@ -217,12 +245,7 @@ class Draft:
                 f"That would leave no exemplar of {listing(lost[:1])}, which the responses are "
                 "about. Add another exemplar of it, or remove the responses first."
             )
-        gone = len(responses) - len(kept)
-        notes = (
-            (f"Removed {counted(gone, 'row')} of responses that no longer fit.",) if gone else ()
-        )
-        answered = with_table(study, kept.reset_index(drop=True)) if len(kept) else study
-        return answered.changed(about=study.about, notes=(*study.notes, *notes))
+        return kept
 
 
 def _block(text: str) -> list[list[str]]:

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from contextmodel.reading.options import Arguments, Question
+from contextmodel.reading.options import WORDS, Arguments, Question
 
 _PAIRS = {
     "columns": "column",
@@ -18,7 +18,7 @@ _PAIRS = {
 
 def arguments_of(flags: Mapping[str, Any]) -> dict[str, Any]:
     """From what argparse found. A flag that is given twice for one name gives a list."""
-    given = {name: flags[name] for name in ("values", "repeats", "scale", "pool", "use", "ignore")}
+    given = {name: flags[name] for name in (*WORDS, "scale", "pool", "use", "ignore")}
     for name in ("columns", "where"):
         for key, value in flags[_PAIRS[name]]:
             given.setdefault(name, {}).setdefault(key, []).append(value)

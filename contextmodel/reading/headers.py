@@ -29,6 +29,15 @@ _ROLES = {
     "item?": (_ITEM, "id|name"),
     "participant?": (r"id|sid|name|initials|user( ?name)?|e ?mail( address)?|(run|response) ?id",),
 }
+# These take a role only in learning curves.
+_MEAN = r"(mean |avg |average |p |prop |proportion (of )?|pct |perc |percent(age)? |is |n )?"
+_OF_CURVES = {
+    "block": (rf"(block|blk){_ID}", r"(training|learning) block|blocks? (loop )?this (rep )?n"),
+    "error": (rf"{_MEAN}(errors?|err|incorrect|wrong)( rate| pct| percent)?",),
+    "accuracy": (rf"{_MEAN}(accuracy|acc|correct)( rate| pct| percent)?", r".+ (corr|acc)"),
+}
+IS_ERROR = dict.fromkeys(("correct", "right"), False)
+IS_ERROR |= dict.fromkeys(("incorrect", "wrong", "error"), True)
 _LABEL = rf"{_ITEM}|id|name|index|row|no|nr|url|path"
 _REMARK = r"notes?|comments?|remarks?|description|column \d+"
 # Another kind of trial, or another group of people.
@@ -73,7 +82,8 @@ def words(header: str) -> str:
 
 def spelling(role: str, headers: list[str]) -> list[str]:
     """The headers that spell a role, the surest first."""
-    found = (h for one in _ROLES[role] for h in headers if re.fullmatch(one, words(h)))
+    patterns = _OF_CURVES.get(role) or _ROLES[role]
+    found = (h for one in patterns for h in headers if re.fullmatch(one, words(h)))
     return list(dict.fromkeys(found))
 
 
@@ -137,6 +147,12 @@ def is_try_out(cell: str) -> bool:
 def is_stage(cell: str) -> bool:
     """Whether a cell names a part of an experiment, such as "training" or "test_1"."""
     return len(cell) < 30 and bool(re.match(_STAGE, words(cell))) and not re.search(r"[./]", cell)
+
+
+def are_outcomes(cells: list[str], or_truths: bool = True) -> bool:
+    """Whether a column says in words that each answer was right or wrong."""
+    said = {cell.casefold().strip("!.") for cell in cells} - {"", "na", "nan", "null"}
+    return bool(said) and said <= {*IS_ERROR, *("true", "false", "yes", "no") * or_truths}
 
 
 def is_flag(cell: str) -> bool:

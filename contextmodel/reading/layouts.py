@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from contextmodel.reading import headers
+from contextmodel.reading import curve_layouts, headers
 from contextmodel.reading.amounts import kind_of
 from contextmodel.reading.answers import Answers
 from contextmodel.reading.names import Names
-from contextmodel.reading.options import KINDS, OF_STIMULI, Arguments, Question
+from contextmodel.reading.options import KINDS, OF_CURVES, OF_STIMULI, Arguments, Question
 from contextmodel.reading.roles import (
     DIMENSION,
     FILTER,
@@ -165,6 +165,33 @@ def _survey(table: Table, roles: Roles, names: Names) -> Answers:
     return answers.only(~np.isnan(value) & category.map(bool, bool), _NO_RESPONSE)
 
 
+def _scores_by_block(table: Table, roles: Roles, names: Names) -> Answers:
+    """A row for each block or trial of training, with its error or its accuracy."""
+    table = _without_unwanted(table, roles, names)
+    return curve_layouts.as_answers(table, roles, curve_layouts.scored(table, roles, names))
+
+
+def _choices_by_block(table: Table, roles: Roles, names: Names) -> Answers:
+    """A row for each trial of training, with the category chosen."""
+    table = _without_unwanted(table, roles, names)
+    keys = either(table, having(roles, "response"), lambda w: not cells.is_blank(w) and w != "None")
+    row = np.arange(len(table))
+    chosen = meanings(table, roles, names, keys, row)
+    if told := the(roles, "correct"):
+        right = meanings(table, roles, names, table.text(told), row)
+    else:
+        items = _items(table, roles, names)
+        right = curve_layouts.taught(table, items, chosen.map(bool, bool), names)
+    return curve_layouts.as_answers(table, roles, curve_layouts.marked(table, chosen, right, names))
+
+
+def _without_unwanted(table: Table, roles: Roles, names: Names) -> Table:
+    if not the(roles, "item"):
+        return table
+    unwanted = _items(table, roles, names).map(names.is_unwanted, bool)
+    return table.without(unwanted, "left out {} of items that you said to")
+
+
 def _ask_about_other_numbers(table: Table, roles: Roles, names: Names) -> None:
     """While a category has no column, another column of numbers may be it, misspelled."""
     study, found = names.study, {names.label(header) for header in having(roles, OF_CATEGORY)}
@@ -198,6 +225,8 @@ TRIALS = Layout((_ITEM, {"response"}), {"correct"}, _trials)
 SURVEY = Layout(({OF_ITEM},), set(), _survey)
 # A table has the first whose needs it meets.
 LAYOUTS = [
+    Layout(({"block"}, set(OF_CURVES)), _ITEM, _scores_by_block),
+    Layout(({"block"}, {"response"}, {"correct", *_ITEM}), set(), _choices_by_block),
     Layout((_ITEM, {"category", "response"}, set(KINDS)), {"n"}, _pairs),
     TRIALS,
     Layout((_ITEM, {OF_CATEGORY}), {"n"}, _grid),
@@ -231,6 +260,17 @@ def find_layout(table: Table, possible: Roles, names: Names) -> tuple[Layout, Ro
             return layout, {header: role for header, role in roles.items() if role in used}
     table.refuse_repeated(table.repeated)
     listed, spare = listing(table.headers, most=40), [h for h in table.headers if h not in roles]
+    if block := the(roles, "block"):
+        raise Question(
+            f"{table.name} has the column {block}, but none called error or accuracy, nor a "
+            f"response with its item. Which of {listed} says how people did?",
+            {
+                f"{header} is the {role}": {"columns": {role: header}}
+                for header in list(filter(table.is_numeric, spare))[:3]
+                for role in OF_CURVES
+            }
+            | (_ways_to_answers(table, roles, names) if the(roles, "item") else {}),
+        )
     if {"response", OF_CATEGORY, "category"} & set(roles.values()) and not _ITEM & set(
         roles.values()
     ):

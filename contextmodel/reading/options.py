@@ -10,6 +10,7 @@ from contextmodel.studies.errors import StudyError
 from contextmodel.studies.wording import listing
 
 KINDS = ("rating", "count", "proportion")
+OF_CURVES = ("error", "accuracy")
 OF_STIMULI = ("frequency", "trained")
 ROLES = (
     "item",
@@ -20,9 +21,13 @@ ROLES = (
     "n",
     "correct",
     "condition",
+    "block",
+    *OF_CURVES,
     *OF_STIMULI,
 )
 REPEATS = ("first", "last", "all")
+# The arguments that are one word, with the words that each takes.
+WORDS = {"values": (*KINDS, *OF_CURVES), "repeats": REPEATS, "stopped": ("learned", "missing")}
 
 # Some of `Study`'s arguments, as a user would pass them.
 Arguments = Mapping[str, Any]
@@ -75,6 +80,7 @@ class Options:
     missing: tuple[str, ...] | None = None  # () says that every number is a real value
     values: str | None = None
     repeats: str | None = None
+    stopped: str | None = None
     dimensions: Mapping[str, str | None] = field(default_factory=dict)
 
     @classmethod
@@ -82,7 +88,7 @@ class Options:
         columns = {role: _names(role, one) for role, one in _table(given, "columns").items()}
         if unknown := columns.keys() - set(ROLES):
             raise StudyError(f"columns takes {listing(ROLES)}, not {listing(unknown)}.")
-        for name, allowed in (("values", KINDS), ("repeats", REPEATS)):
+        for name, allowed in WORDS.items():
             if given.get(name) not in (None, *allowed):
                 raise StudyError(f'{name} is "{given[name]}". Make it {listing(allowed, "or")}.')
         categories = _table(given, "categories")
@@ -107,6 +113,7 @@ class Options:
             missing=None if given.get("missing") is None else _texts(given["missing"]),
             values=given.get("values"),
             repeats=given.get("repeats"),
+            stopped=given.get("stopped"),
             dimensions=dimensions,
             **{name: _texts(given.get(name)) for name in ("pool", "use", "ignore")},
         )

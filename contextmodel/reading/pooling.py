@@ -112,6 +112,10 @@ def _question(places: Places, values: list[str], is_block: bool, names: Names) -
     }
     why = "which are not all of the same items" if is_block else "which may not belong together"
     conditions: dict[str, Arguments] = {"They are conditions": {"columns": {"condition": header}}}
+    if blocks := headers.spelling("block", places[0][0].table.headers):
+        about_training = header in blocks or "feedback" in headers.words(header)
+        if about_training and not the(places[0][0].roles, "block"):
+            answers["They are learning curves"] = {"columns": {"block": blocks[0]}}
     if (
         is_block
         or any(map(headers.is_stage, values))

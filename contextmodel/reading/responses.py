@@ -12,6 +12,7 @@ from contextmodel.reading.answers import Answers
 from contextmodel.reading.choosing import Chosen, choose
 from contextmodel.reading.conditions import without_responses
 from contextmodel.reading.counterbalance import turned_back
+from contextmodel.reading.curves import CurveReader, check_is_of_a_test, with_schedule
 from contextmodel.reading.layouts import TRIALS, meanings
 from contextmodel.reading.leftovers import check_leftovers
 from contextmodel.reading.names import Names, picture
@@ -45,13 +46,20 @@ def read_responses(study: Study, sheets: Sequence[Sheet], reading: Reading) -> S
     names = reading.names = Names(study, reading.options)
     names.check()
     chosen = choose(sheets, names, reading)
-    study = _marked_if_simulated(study, chosen)
+    study, curves = _marked_if_simulated(study, chosen), None
+    if any(one.answers.kind == "error" for one in chosen):
+        _check_one_kind({one.answers.kind for one in chosen})
+        curves = CurveReader(study, chosen, reading)
+        study = curves.study
+    elif study.has_curves:
+        check_is_of_a_test(chosen, reading)
+        study = with_schedule(study, curves=False)
     groups: dict[str, list[Chosen]] = {}
     for one in chosen:
         groups.setdefault(one.condition, []).append(one)
     parts, used = dict(study.by_condition), dict[Sheet, list[Chosen]]()
     for name, group in groups.items():
-        parts[name], kept = _read_condition(parts.get(name, study), group, reading)
+        parts[name], kept = _read_condition(parts.get(name, study), group, reading, curves)
         for one in kept:
             used.setdefault(one.sheet, []).append(one)
     for sheet, (first, *others) in used.items():
@@ -65,7 +73,7 @@ def read_responses(study: Study, sheets: Sequence[Sheet], reading: Reading) -> S
 
 
 def _read_condition(
-    study: Study, chosen: list[Chosen], reading: Reading
+    study: Study, chosen: list[Chosen], reading: Reading, curves: CurveReader | None
 ) -> tuple[Study, list[Chosen]]:
     """One condition with its responses, and the tables that those came from."""
     names = chosen[0].names
@@ -79,6 +87,9 @@ def _read_condition(
     for one in chosen:
         check_leftovers(one, names)
         check_for_people(one, reading.options)
+        if curves:
+            parts.append(curves.part(one, people.of(one)))
+            continue
         answers = one.answers
         item, (labels, label) = _items(answers, names), _labels(answers, names)
         part = Part(answers.kind, people.of(one), item, labels, label, answers.value)
@@ -87,6 +98,8 @@ def _read_condition(
         parts.append(checked(answers, part, the(one.roles, "n"), names))
     check_spellings(people.names, reading.options)
     check_reruns(chosen, parts, people.names, reading)
+    if curves:
+        return curves.gathered(study, parts, people.names), chosen
     _check_one_kind({part.kind for part in parts})
     parts = _in_the_studys_labels(chosen, parts, people.names, names, reading)
     study = _gathered(study, parts, tuple(filter(None, people.names)))

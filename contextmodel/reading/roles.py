@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from contextmodel.reading import headers
 from contextmodel.reading.names import Names
-from contextmodel.reading.options import KINDS, OF_STIMULI, Options
+from contextmodel.reading.options import KINDS, OF_CURVES, OF_STIMULI, Options
 from contextmodel.reading.table import Table
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError
@@ -143,7 +143,27 @@ def response_roles(table: Table, names: Names) -> Roles:
         for header in headers.spelling("participant?", _spare(table, roles))[:1]:
             if the(roles, OF_ITEM) or _groups_items(table, header, the(roles, "item")):
                 roles[header] = "participant"
-    return roles
+    return _with_curves(table, names, roles)
+
+
+def _with_curves(table: Table, names: Names, roles: Roles) -> Roles:
+    """Blocks of trials may be of a test. They make curves if the study or the user says so."""
+    options, found = names.options, {h: role for h, role in roles.items() if role != FILTER}
+    _assign(table, options, ["block"], found)
+    block = the(found, "block")
+    said = "block" in options.columns or options.values in OF_CURVES
+    of_items = {"item", DIMENSION, OF_ITEM, OF_CATEGORY, "response"} & set(roles.values())
+    pooled = block and cells.key(block) in map(cells.key, options.pool)
+    if not (block and (said or (not pooled and (names.study.has_curves or not of_items)))):
+        return roles
+    if "response" not in options.columns or options.columns.keys() & set(OF_CURVES):
+        _assign(table, options, OF_CURVES, found)
+    if (told := table.find("feedback")) and told not in found:
+        if headers.are_outcomes(table.text(told).used(), or_truths=False):
+            found[told] = "accuracy"
+        elif names.are_keys(table.text(told)):
+            found[told] = "correct"
+    return roles | found
 
 
 def _item_columns(table: Table, names: Names, roles: Roles) -> Roles:

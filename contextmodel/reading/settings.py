@@ -33,7 +33,9 @@ _SCHEMA: dict[str, Any] = {
         "ignore": [str],
         "values": str,
         "repeats": str,
+        "stopped": str,
     },
+    "schedule": {"blocks": int, "repeats": int, "criterion": int, "curves": bool},
     "presentation": {
         "noun": str,
         "drawing": str,

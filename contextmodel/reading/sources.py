@@ -32,7 +32,10 @@ _NO_TABLES = re.compile(
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 _NEAR_MISSES = {"train": "training", "test": "test", "stimul": "stimuli", "respons": "responses"}
 # These are asked about only in a study that lacks the part.
-_OTHER_NAMES = {"test": "transfer", "responses": "result|data|trials|answer|choice|rating|count"}
+_OTHER_NAMES = {
+    "test": "transfer",
+    "responses": "result|data|trials|answer|choice|rating|count|curve",
+}
 NO_PART = "not called training, test, stimuli or responses"
 
 
@@ -105,7 +108,7 @@ def _part(folder: str, title: str) -> str:
     title = title.strip().casefold()
     # A browser numbers downloads of one name, and a spreadsheet numbers copies of a tab.
     numbered = re.fullmatch(r"responses ?\(\d+\)", title)
-    if numbered or "responses" in PurePosixPath(folder.casefold()).parts:
+    if numbered or title == "curves" or "responses" in PurePosixPath(folder.casefold()).parts:
         return "responses"
     return title if title in ("study", *_NEAR_MISSES.values()) else ""
 

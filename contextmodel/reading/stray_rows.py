@@ -16,21 +16,23 @@ _RUN = 3  # one trial can equal an earlier one by chance, but hardly so many in 
 
 
 def without_stray_rows(table: Table, roles: Roles, names: Names) -> Table:
-    if the(roles, OF_ITEM) or the(roles, OF_CATEGORY):
+    if the(roles, OF_ITEM) or the(roles, OF_CATEGORY) or the(roles, "block"):
         table = _without_summaries(table, roles, names)
     if header := the(roles, "participant"):
         table = _without_try_outs(table, header, names.options)
     if the(roles, OF_ITEM):
         return _without_resubmissions(table, header, names.options) if header else table
-    return _without_doubled_trials(table, roles, names.options) if the(roles, "response") else table
+    of_trials = the(roles, "response") or the(roles, "block")
+    return _without_doubled_trials(table, roles, names.options) if of_trials else table
 
 
 def _without_summaries(table: Table, roles: Roles, names: Names) -> Table:
     first = [header for header in table.headers[:1] if header not in roles]
-    for header in filter(None, (the(roles, "item"), the(roles, "participant"), *first)):
+    named = (the(roles, role) for role in ("item", "block", "participant"))
+    for header in filter(None, (*named, *first)):
         text = table.text(header)
         given = [words for words in text.used() if names.item(words) is None or first == [header]]
-        found = _summaries(given, are_people=roles.get(header) != "item")
+        found = _summaries(given, are_people=roles.get(header) not in ("item", "block"))
         table = table.without(
             text.map(found.__contains__, bool), f"left out the rows of {listing(found)} ({{}})"
         )

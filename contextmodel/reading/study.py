@@ -18,10 +18,16 @@ from contextmodel.studies import study as core
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.labels import conjunctions_in
 from contextmodel.studies.losses import LOSSES
+from contextmodel.studies.schedule import Schedule
 from contextmodel.studies.wording import listing
 
 # For tables that we made, about which there is nothing to ask.
-SETTLED: dict[str, Any] = {"missing": (), "use": "*", "columns": {"condition": "condition"}}
+SETTLED: dict[str, Any] = {
+    "missing": (),
+    "use": "*",
+    "stopped": "missing",
+    "columns": {"condition": "condition"},
+}
 
 AnyStudy = TypeVar("AnyStudy", bound=core.Study)
 
@@ -35,9 +41,10 @@ class Study(core.Study):
     images: a folder of pictures, named after the items or in a column `image` of the tables.
     conjunctions: those to predict besides any that were trained or rated, as ["A&B"].
     dimensions: the columns that are dimensions, or a dict of their kinds, "numeric" or "nominal".
-    scale, columns, categories, items, where, pool, use, ignore, missing, values, repeats: how to
-        read the tables. `with_responses` describes each.
+    scale, columns, categories, items, where, pool, use, ignore, missing, values, repeats, stopped:
+        how to read the tables. `with_responses` describes each.
     about: `title`, `description`, `source`, `simulated` and `loss` say what the study is.
+        `schedule` says how training goes, as {"blocks": 16, "repeats": 2, "criterion": 4}.
     """
 
     def __init__(
@@ -60,13 +67,14 @@ class Study(core.Study):
         missing: Sequence[float | str] | None = None,
         values: str | None = None,
         repeats: str | None = None,
+        stopped: str | None = None,
         **about: Any,
     ) -> None:
         reading = Reading(
             {"scale": scale, "conjunctions": conjunctions, "dimensions": dimensions}
             | {"columns": columns, "categories": categories, "items": items, "where": where}
             | {"pool": pool, "use": use, "ignore": ignore, "missing": missing}
-            | {"values": values, "repeats": repeats}
+            | {"values": values, "repeats": repeats, "stopped": stopped}
         )
         pictures = [] if images is None else read_sheets(images, "images")
         reading.given(pictures)
@@ -91,6 +99,7 @@ class Study(core.Study):
         missing: Sequence[float | str] | None = None,
         values: str | None = None,
         repeats: str | None = None,
+        stopped: str | None = None,
         scale: Sequence[float] | None = None,
     ) -> "Study":
         """This study with other `responses`: a DataFrame, a file, a folder or a list of files.
@@ -106,15 +115,18 @@ class Study(core.Study):
         use, ignore: files, sheets or participants to use as they are, or to leave out; for files,
             "pilot/*" will do.
         missing: codes for a missing value, as [-99]; [] if every number is real.
-        values: whether bare numbers are each a "rating", a "count" or a "proportion".
+        values: whether bare numbers are each a "rating", a "count" or a "proportion"; in
+            learning curves, an "error" or an "accuracy".
         repeats: of a survey handed in twice, or a trial recorded twice, keep the "first", the
             "last" or "all".
+        stopped: whether those whose training ends early, on a perfect block, had "learned" and
+            make no more errors, or have their later blocks "missing".
         scale: the lowest and the highest rating.
         """
         reading = Reading(
             {"columns": columns, "categories": categories, "items": items, "where": where}
             | {"pool": pool, "use": use, "ignore": ignore, "missing": missing}
-            | {"values": values, "repeats": repeats, "scale": scale}
+            | {"values": values, "repeats": repeats, "stopped": stopped, "scale": scale}
         )
         return answered(self, read_sheets(responses, "responses"), reading)
 
@@ -126,6 +138,8 @@ def read_study(
     reading: Reading,
     about: Mapping[str, Any],
 ) -> Study:
+    about = {**about, "schedule": about.get("schedule") or {}}
+    Schedule.of(about["schedule"])
     images = Images(reading)
     found = read_stimuli(training, test, reading, images)
     design = found[""][0]
@@ -169,7 +183,7 @@ def answered(study: AnyStudy, sheets: Sequence[Sheet], reading: Reading) -> AnyS
     used = {entry.name for entry in study.account.entries if entry.part}
     files = [sheet.book or sheet.name for sheet in sheets if sheet.folder and sheet.name in used]
     origin = listing(dict.fromkeys(files), most=3) if files else "the user's own table"
-    return study.changed(about=replace(about, responses_source=origin))
+    return study.changed(about=replace(study.about, responses_source=origin))
 
 
 def with_table(study: AnyStudy, responses: pd.DataFrame) -> AnyStudy:
@@ -186,8 +200,11 @@ def as_conditions(studies: Mapping[str, core.Study]) -> Study:
     """Several studies as the conditions of one. They must have the same dimensions."""
     first = next(iter(studies.values()))
     kinds = [{d.name: d.kind for d in one.design.dimensions} for one in studies.values()]
-    if any(one != kinds[0] for one in kinds) or len({one.scale for one in studies.values()}) > 1:
-        raise StudyError("These studies differ in their dimensions or scale. Save each on its own.")
+    others = {(one.scale, one.schedule) for one in studies.values()}
+    if any(one != kinds[0] for one in kinds) or len(others) > 1:
+        raise StudyError(
+            "These studies differ in their dimensions, scale or schedule. Save each on its own."
+        )
 
     def joined(part: str) -> pd.DataFrame | None:
         tables = {name: getattr(one, part) for name, one in studies.items()}

@@ -64,6 +64,8 @@ def to_zip(study: Study, model: Mapping[str, Any] | None = None) -> bytes:
         settled: dict[str, Any] = {"missing": [], "responses": {"use": ["*"], "repeats": "all"}}
         if study.conditions:
             settled["responses"] |= {"columns": {"condition": "condition"}}
+        if study.has_curves:
+            settled["responses"] |= {"stopped": "missing"}  # those who had learned have their zeros
         archive.writestr("study.toml", tomli_w.dumps(stated | settled))
         for name, table in tables.items():
             if table is not None:

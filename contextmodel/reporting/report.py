@@ -19,6 +19,7 @@ from contextmodel.analysis.tipping import tipping_points
 from contextmodel.analysis.validation import cross_validate
 from contextmodel.classroom.pictures import looks_of
 from contextmodel.models.catalogue import option_defaults
+from contextmodel.models.predicting import check_learns
 from contextmodel.plots import style
 from contextmodel.plots.figures import whole_figure
 from contextmodel.reading.write import write_whole
@@ -55,6 +56,8 @@ def report(
 
 def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> str:
     model, answered = problem.leading, problem.studies[0].answers
+    if problem.studies[0].has_curves:
+        check_learns(model)
     steps: dict[str, Callable[..., Any]] = {
         "tipping": partial(tipping_points, problem),
         "fit": partial(fit, problem),
@@ -87,7 +90,9 @@ def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> s
     }
     figures["heatmap"] = whole_figure(shown, kind="heatmap")
     if answered:
-        figures["scatter"] = whole_figure(shown)
+        figures["scatter"] = whole_figure(shown, kind="scatter")
+    if model.learns:
+        figures["curves"] = whole_figure(shown, kind="curves")
     for figure in figures.values():
         figure["layout"].pop("width", None)  # the page decides
     page = environment(Path(__file__).parent).get_template("report.html")

@@ -4,20 +4,26 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.models.conditions import by_condition
+from contextmodel.models.learning.learner import Learner
 from contextmodel.models.model import Model
 from contextmodel.models.predicting import all_memberships, expected_responses
 from contextmodel.models.scoring import MEASURES
 
 
 def cell_table(model: Model) -> pd.DataFrame:
-    """A row for each item and category: the membership and, in their units, model and people."""
+    """A row for each item and category: the membership and, in their units, model and people.
+
+    For learning curves, a row for each block.
+    """
     if model.study.conditions:
         tables = {name: cell_table(part) for name, part in by_condition(model).items()}
         return pd.concat(tables, names=["condition"]).reset_index(0).reset_index(drop=True)
+    if model.study.has_curves and isinstance(model, Learner):
+        return _block_table(model)
     study, grid = model.study, all_memberships(model)
     index = pd.MultiIndex.from_product([study.items, study.columns], names=["item", "category"])
     table = pd.DataFrame({"membership": grid.ravel()}, index)
-    if study.answers is None:
+    if study.answers is None or study.has_curves:
         return table.reset_index()
     # A scale can run from one category to the other, and then suits only the one that was rated.
     asked = ~np.isnan(study.observed.values).all(axis=0)
@@ -33,6 +39,16 @@ def cell_table(model: Model) -> pd.DataFrame:
     return study.marked(table.reset_index())
 
 
+def _block_table(model: Learner) -> pd.DataFrame:
+    study, table = model.study, model.curves().set_axis(["predicted"], axis=1)
+    if answers := study.answers:
+        found = {"observed": answers.observed.values, "standard_error": answers.standard_errors}
+        for name, values in found.items():
+            if values is not None:
+                table[name] = pd.Series(values[:, 0], range(1, len(values) + 1))
+    return study.marked(table.reset_index())
+
+
 def result_tables(model: Model) -> dict[str, pd.DataFrame]:
     study = model.study
     memberships = pd.concat([model.predict(), model.designations()], axis=1)
@@ -44,7 +60,9 @@ def result_tables(model: Model) -> dict[str, pd.DataFrame]:
         "parameters": model.params.reset_index(),
         "about": pd.DataFrame(about.items(), columns=["name", "value"]),
     }
-    if study.answered:
+    if isinstance(model, Learner):
+        tables["curves"] = model.curves().reset_index(allow_duplicates=True)
+    if study.answered and (model.learns or not study.has_curves):
         score = model.score()
         rows = [(name, getattr(score, name), score.undefined.get(name, "")) for name in MEASURES]
         rows.append(
@@ -66,6 +84,9 @@ def template(model: Model) -> pd.DataFrame:
     if study.conditions:
         tables = {name: template(part) for name, part in by_condition(model).items()}
         return pd.concat(tables, names=["condition"]).reset_index(0).reset_index(drop=True)
+    if study.has_curves:
+        blocks = pd.DataFrame({"block": range(1, study.schedule.blocks + 1)})
+        return blocks.reindex(columns=["participant", "block", "error"])
     if study.rated:
         columns = ["participant", "item", *study.columns]
         return pd.DataFrame({"item": study.items}).reindex(columns=columns)

@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from contextmodel.analysis.fitting import fit
-from contextmodel.classroom.experiment import Experiment
+from contextmodel.classroom.experiment import Experiment, Participation
 from contextmodel.classroom.store import ClassFile
 from contextmodel.models.conditions import by_condition
+from contextmodel.models.learning.learner import Learner
 from contextmodel.models.model import Model
 from contextmodel.models.predicting import all_memberships
 from contextmodel.models.saving import load_model
+from contextmodel.plots.curves import peoples_curves
 from contextmodel.plots.scatter import scatter
-from contextmodel.plots.still import still_scatter
+from contextmodel.plots.still import still_curves, still_scatter
 from contextmodel.reporting.templates import environment
 from contextmodel.server.visitor import follow_server, give_way
 from contextmodel.studies.study import Study
@@ -52,10 +54,15 @@ def result(
     person = classroom.experiment.participation(record)
     model = by_condition(whole)[person.condition]
     experiment, shown = Experiment(model.study), dict[str, Any]()
-    if allowed["model"]:
+    if model.study.has_curves and allowed["model"]:
+        classes = (
+            _class_study(class_path, whole.study, classroom.size()) if allowed["class"] else None
+        )
+        shown["curves"] = _curves(model, person, classes)
+    elif allowed["model"]:
         mine = model.with_study(experiment.answered(person.answers, {}, "you"))
         shown["mine"] = _compared(fit(mine, progress=False).model if to_fit else mine, "Your")
-    if allowed["model"] and allowed["class"]:
+    if "mine" in shown and allowed["class"]:
         study = _class_study(class_path, whole.study, classroom.size())
         study = study.by_condition.get(person.condition, study)
         shown["class"] = (
@@ -80,3 +87,16 @@ def _compared(model: Model, whose: str) -> dict[str, Any]:
     figure["layout"]["yaxis"]["title"]["text"] = f"{whose} {model.study.kind.quantity}"
     picture = still_scatter(figure, model.study.units, f"{whose} answers against the model’s")
     return {"model": model, "score": model.score(), "picture": picture}
+
+
+def _curves(model: Model, person: Participation, the_class: Study | None) -> dict[str, Any]:
+    study, wrong = model.study, [trial.response != trial.feedback for trial in person.practice]
+    groups = {"You": Experiment(study).answered((), {}, "you", person.practice)}
+    if the_class:
+        groups["Your class"] = the_class.by_condition.get(person.condition, the_class)
+    groups["Simulated" if study.simulated else "The study’s people"] = study
+    lines = peoples_curves(groups)
+    if isinstance(model, Learner):
+        lines[model.title] = model.curves().to_numpy()[:, 0]
+    learned = study.schedule.is_met(wrong, study.design)
+    return {"picture": still_curves(lines), "learned": learned, "wrong": wrong, "person": person}

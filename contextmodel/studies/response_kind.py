@@ -23,6 +23,7 @@ class ResponseKind(ABC):
     noun: ClassVar[str]  # one answer
     quantity: ClassVar[str]  # what is plotted
     of_conjunctions: ClassVar[bool] = False  # whether it is given to A&B too
+    of_training: ClassVar[bool] = False  # whether its rows are blocks, and not test items
     rescales: ClassVar[bool] = False  # whether it predicts just memberships that sum to 1
     summed: ClassVar[bool] = False  # over participants; otherwise they are averaged
     losses: ClassVar[tuple[str, ...]] = ("max_abs", "mean_abs", "sse")  # the most natural last

@@ -10,12 +10,14 @@ import pandas as pd
 
 from contextmodel.studies import cells
 from contextmodel.studies.choices import Counts
+from contextmodel.studies.curves import Curves
 from contextmodel.studies.design import Design, Matrix, Stimuli
 from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.labels import Label
 from contextmodel.studies.ratings import Ratings
 from contextmodel.studies.response_kind import Observed, ResponseKind
 from contextmodel.studies.responses import Responses
+from contextmodel.studies.schedule import Schedule
 from contextmodel.studies.wording import counted, listing
 
 
@@ -29,6 +31,7 @@ class About:
     responses_source: str = ""
     simulated: bool = False
     loss: str | None = None
+    schedule: Mapping[str, Any] = field(default_factory=dict)
     presentation: Mapping[str, Any] = field(default_factory=dict)
     # The padlocks and the selected cell that the app opens with.
     setting: Mapping[str, Any] = field(default_factory=dict, compare=False)
@@ -81,6 +84,7 @@ class Study:
     def differs_only_in_responses(self, other: "Study") -> bool:
         """Whether it was made from the `other`, with the same items and conjunctions."""
         same = self.design is other.design and self.test_items is other.test_items
+        same = same and self.about.schedule == other.about.schedule
         pairs = zip(self.by_condition.values(), other.by_condition.values(), strict=False)
         return (
             same
@@ -198,7 +202,19 @@ class Study:
         """The kind of response that people gave, or would give."""
         for answers in self.answered:
             return answers.kind
+        if self.about.schedule.get("curves"):
+            return Curves()
         return Ratings(self.scale) if self.scale else Counts()
+
+    @property
+    def has_curves(self) -> bool:
+        """Whether its responses are, or would be, the errors in each block of training."""
+        return self.kind.of_training
+
+    @property
+    def schedule(self) -> Schedule:
+        """How training goes: `blocks`, `repeats` and `criterion`."""
+        return Schedule(**self.about.schedule)
 
     @property
     def rated(self) -> bool:
@@ -255,7 +271,7 @@ class Study:
 
     @property
     def responses(self) -> pd.DataFrame | None:
-        """One row per participant, item and category; trials are summed into counts."""
+        """A row per participant, item and category, with trials summed; or per block, of curves."""
         if self.by_condition and self.answered:
             tables = {name: one.responses for name, one in self.by_condition.items()}
             table = self._joined({name: one for name, one in tables.items() if one is not None})
@@ -266,14 +282,14 @@ class Study:
         if (answers := self.answers) is None:
             return None
         item, column = np.divmod(answers.cell, answers.shape[1])
-        named = {
-            "participant": (answers.participants, answers.who),
-            "item": (self.items, item),
-            "category": (self.columns, column),
-        }
+        named = {"participant": (answers.participants, answers.who)}
+        if not answers.kind.of_training:
+            named |= {"item": (self.items, item), "category": (self.columns, column)}
         table = pd.DataFrame(
             {role: pd.Index(names).take(places) for role, (names, places) in named.items() if names}
         )
+        if answers.kind.of_training:
+            table = table.assign(block=item + 1)
         table[answers.kind.column] = answers.value.copy()
         # Fractions, or counts of one category, read back only beside their totals.
         if answers.kind.summed and ((answers.value % 1).any() or np.ptp(column) == 0):
@@ -286,7 +302,8 @@ class Study:
         return table.assign(simulated=True) if self.simulated else table
 
     def __repr__(self) -> str:
-        responses = f"{self.kind.column}s" if self.answered else "no responses"
+        responses = "learning curves" if self.has_curves else f"{self.kind.column}s"
+        responses = responses if self.answered else "no responses"
         if self.participants:
             responses += f" of {counted(len(self.participants), 'participant')}"
         if self.conditions:

@@ -4,12 +4,14 @@ import json
 import random
 import re
 from functools import lru_cache
+from itertools import cycle, product
 
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
 import contextmodel as cm
+from contextmodel.analysis import evolution
 from contextmodel.models.catalogue import KINDS
 from contextmodel.models.conditions import by_condition
 from contextmodel.models.predicting import all_memberships
@@ -22,7 +24,9 @@ TYPED = ["0.9", "0,25", "0", "1", "100", "-1", "abc", "", "A", "B", "1e-7", "<b>
 MODEL_HEATMAPS = (
     ':is(.cm-follower, .cm-heatmap:has([aria-pressed="true"]:first-child)) [data-figure]'
 )
-STARTS = [(study, kind) for study in cm.list_studies() for kind in KINDS]
+LEARNERS = [kind for kind, model in KINDS.items() if model.learns]
+STARTS = [(study, kind) for study in cm.list_studies() for kind in KINDS if kind not in LEARNERS]
+STARTS += [*zip(cm.list_studies(), cycle(LEARNERS)), *product(["six-types"], LEARNERS)]
 
 
 @lru_cache(1)
@@ -101,6 +105,9 @@ class Walk:
         yield "revisit", pick([0, *(visit.number for visit in state.trace)])
         yield "link", "http://host/"
         yield "cancel", "fit"
+        if app.model.learns:
+            yield "scrub", pick([0, 3, 999])
+            yield "block", pick([0, 1, 7]), pick([1, 16])
         if app.session.looking.tab == "robustness":
             yield "jump", pick([0, 0.3]), pick([0, 0.6])
         if app.session.looking.tab == "data":
@@ -131,8 +138,8 @@ class Walk:
         app, page = self.app, self.page()
         assert not self.caplog.records and not page.select(".cm-failed")
         shown, params = app.model, app.app.params
-        model = type(shown)(shown.study, **shown.options).with_params(params)
-        model = by_condition(model)[app.session.state.setting.condition]
+        whole = type(shown)(shown.study, **shown.options).with_params(params)
+        model = by_condition(whole)[app.session.state.setting.condition]
         assert {name: slider.value for name, slider in app.app.sliders.items()} == pytest.approx(
             params
         )
@@ -140,11 +147,13 @@ class Walk:
             value = params[json.loads(field["data-act"])[1]]
             assert float(field["value"]) == pytest.approx(value, abs=5.1e-4, rel=5.1e-3)
         for said in page.select(".cm-r"):
-            r = model.score().r
+            r = (whole if model.study.has_curves else model).score().r
             assert said.text == (
                 "r is undefined" if np.isnan(r) else f"r = {r:.3f}".replace("-", "−")
             )
-        for plot in page.select(MODEL_HEATMAPS):
+        state, scrubbed = app.session.state, app.session.looking.training
+        settled = not state.outcome.trouble and scrubbed.get(state.source, 1) == 1
+        for plot in page.select(MODEL_HEATMAPS) if settled else ():
             cells = json.loads(plot["data-figure"])["data"][0]["marker"]["color"]
             assert cells == pytest.approx(np.nan_to_num(all_memberships(model)).ravel(), abs=1e-8)
         titles = [option.text for option in page.select(".cm-study option")]
@@ -183,6 +192,9 @@ def test_every_action_in_any_order_on_every_study_and_model(monkeypatch, caplog)
     monkeypatch.setitem(cm.landscape.__kwdefaults__, "steps", 5)
     for analysis in (cm.fit, cm.bootstrap, cm.cross_validate, cm.compare):
         monkeypatch.setitem(analysis.__kwdefaults__, "starts", 1)
+    monkeypatch.setattr(evolution, "_STAGES", [evolution.Stage(None, 1, 1, 1)])
+    monkeypatch.setitem(cm.Learner.__init__.__kwdefaults__, "learners", 4)
+    monkeypatch.setattr("contextmodel.app.outcome.DRAFT", evolution.Effort(learners=2))
     walk = Walk(monkeypatch, caplog)
     for study, kind in STARTS:
         walk.run(study, kind)

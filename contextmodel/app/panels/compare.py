@@ -26,11 +26,9 @@ class Compare(Panel):
 
     @property
     def has_people(self) -> bool:
-        answered = self.state.model.study.answered
-        return (
-            all(one.participants for one in answered)
-            and len(self.state.model.study.participants) > 1
-        )
+        study = self.state.model.study
+        named = all(one.participants for one in study.answered)
+        return named and len(study.participants) > 1 and not study.has_curves
 
     def task_comparison(self) -> Task:
         return self._task(None)

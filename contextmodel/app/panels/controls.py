@@ -14,6 +14,8 @@ from contextmodel.classroom.experiment import Experiment
 from contextmodel.models.catalogue import option_defaults
 from contextmodel.models.conjunctions import RULES, spell_rule
 from contextmodel.models.gcm import DECAYS, DISTANCES
+from contextmodel.models.learning.alcove import ALCOVE, VARIANTS
+from contextmodel.models.learning.cues import ConfiguralCue
 from contextmodel.models.model import Model
 from contextmodel.models.parameters import Declaration, Parameter
 from contextmodel.studies import cells
@@ -21,12 +23,14 @@ from contextmodel.studies.errors import InputError
 from contextmodel.studies.losses import LOSSES
 from contextmodel.studies.study import Study
 
-_CHOICES = {"conjunction": RULES, "distance": DISTANCES, "decay": DECAYS}
+_CHOICES = {"conjunction": RULES, "distance": DISTANCES, "decay": DECAYS, "variant": VARIANTS}
 _MOST_MARKS = 40
 
 
 def is_small(model: Model) -> bool:
     """Whether analyses are quick enough to start without being asked for."""
+    if model.learns:
+        return False
     study = model.study
     pairs = sum(
         len(one.items) * len(one.design.exemplars) for one in study.by_condition.values() or [study]
@@ -39,7 +43,9 @@ def _written(value: float) -> str:
     short = f"{value:.15g}"
     if len(short) <= 6 and len(short.partition(".")[2]) > 3:
         return short
-    return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 100 else f"{value:.3g}"
+    if 10 <= abs(value) < 100:
+        return short if len(short.partition(".")[2]) == 3 else f"{value:.2f}"
+    return f"{value:.3f}" if value == 0 or 0.01 <= abs(value) < 10 else f"{value:.3g}"
 
 
 @lru_cache(2)
@@ -86,10 +92,10 @@ class Controls(Panel):
             "stale": not ((job := self.session.job("tipping")) and job.result is not None),
             "live": is_live(model),
             "options": options,
-            "choices": _CHOICES,
+            "choices": _CHOICES | {"max_order": [str(n + 1) for n in range(len(study.dimensions))]},
             "rule": spell_rule(model.conjunction, ["A", "B"], "rest"),
             "tick_box_after": self._tick_box_place() if "weigh_conjunctions" in options else None,
-            "losses": {n: LOSSES[n].words for n in study.kind.losses} if study.answered else {},
+            "losses": {n: LOSSES[n].words for n in study.kind.losses} if self.state.loss else {},
         }
 
     def _tipping_points(self) -> list[Any]:
@@ -128,10 +134,16 @@ class Controls(Panel):
             "weigh_conjunctions": (study.design.labels.sum(axis=1) > 1).any(),
             "distance": wanted is None,
             "decay": wanted is None,
+            "variant": wanted is None,
+            "max_order": wanted is None,
             "guessing": wanted is None and (not study.rated or options["guessing"]),
         }
         if "guess" in model.declaration.places and not model._asked_rule.guessing:
             del matters["guessing"]  # a user's model has its own
+        # As the model took them: a variant may have been given as a number, and an order as None.
+        for name in options.keys() & {"variant", "max_order"}:
+            matters[name] = matters[name] and isinstance(model, ALCOVE | ConfiguralCue)
+            options[name] = str(getattr(model, name, ""))
         return {name: value for name, value in options.items() if matters.get(name)}
 
     def _tick_box_place(self) -> str | None:
@@ -144,7 +156,8 @@ class Controls(Panel):
     def on_option(self, name: str, value: str | bool) -> None:
         if name not in self._options():
             raise InputError(f"This model has no option {name}.")
-        self.state.change("change of option", self.state.setting.with_option(name, value))
+        chosen = int(value) if name == "max_order" else value
+        self.state.change("change of option", self.state.setting.with_option(name, chosen))
 
     def slide(self, name: str, value: float) -> None:
         """A slider has moved. A share stops where the locked ones of its set leave no more."""

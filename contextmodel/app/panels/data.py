@@ -40,6 +40,7 @@ _EDITS = (
     "describe",
     "set_responses",
     "set_scale",
+    "set_schedule",
 )
 
 

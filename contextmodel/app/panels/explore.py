@@ -8,14 +8,16 @@ from typing import Any
 from contextmodel.app.panels.working import working_context
 from contextmodel.app.session import Panel, Session
 from contextmodel.app.state import Visit
+from contextmodel.models.conditions import by_condition
 from contextmodel.models.model import Model
 from contextmodel.models.scoring import Score
 from contextmodel.plots.heatmap import VIEWS, heatmap
 from contextmodel.plots.scatter import MOST_POINTS, scatter
 from contextmodel.plots.space import has_space, space, surface_model
 from contextmodel.plots.style import Figure
+from contextmodel.studies.design import Matrix
 
-PARTS = ("heatmap", "scatter", "correlation", "working", "space")
+PARTS = ("heatmap", "scatter", "correlation", "working", "space", "curves", "training")
 
 
 class Explore(Panel):
@@ -27,25 +29,30 @@ class Explore(Panel):
 
     @property
     def view(self) -> str:
-        return self.looking.heatmap if self.state.score else "model"
+        compares = self.state.score and not self.state.study.has_curves
+        return self.looking.heatmap if compares else "model"
 
     @property
     def crowded(self) -> bool:
-        return self.state.score is not None and self.state.score.cells > MOST_POINTS
+        score = self.state.score
+        return score is not None and score.cells > MOST_POINTS and not self.state.study.has_curves
 
     @property
     def has_space(self) -> bool:
-        return has_space(self.state.study)
+        return has_space(self.state.part)
 
-    def heatmap(self) -> Figure:
-        return heatmap(self.state.study, self.state.grid, self.view, self.state.setting.selected)
+    def heatmap(self, grid: Matrix) -> Figure:
+        return heatmap(self.state.study, grid, self.view, self.state.setting.selected)
 
     def scatter(self) -> Figure:
         return scatter(self.state.study, self.state.grid, self.state.setting.selected)
 
     def overall(self) -> Score | None:
         """Over all conditions, if several have responses."""
-        return self.state.model.score() if len(self.state.model.study.answered) > 1 else None
+        model, outcome = self.state.model, self.state.outcome
+        if len(model.study.answered) < 2 or model.study.has_curves:
+            return None
+        return outcome.score_of([one for one in by_condition(model).values() if one.study.answers])
 
     def trace(self) -> dict[str, Any]:
         return _trace(self.state.trace)

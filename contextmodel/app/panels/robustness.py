@@ -6,6 +6,7 @@ from typing import Any
 from contextmodel.analysis.bootstrap import bootstrap
 from contextmodel.analysis.landscape import landscape, possible_axes
 from contextmodel.analysis.tasks import Report
+from contextmodel.analysis.tipping import NONE_FOR_LEARNERS
 from contextmodel.analysis.validation import cross_validate
 from contextmodel.app.jobs import Task
 from contextmodel.app.panels.controls import is_small
@@ -19,6 +20,7 @@ from contextmodel.studies.losses import LOSSES
 
 class Robustness(Panel):
     title = "Robustness"
+    why_no_tipping = NONE_FOR_LEARNERS
 
     @property
     def automatic(self) -> bool:

@@ -239,13 +239,15 @@ class Upload(Panel):
         if not study.answered:
             exemplars = counted(len(study.design.exemplars), "exemplar")
             return f"{exemplars} and {items}, with no responses"
+        people = len(study.participants)
+        whose = f" from {counted(people, 'participant')}" if people else ""
+        if study.has_curves:
+            blocks = counted(max(int(one.cell.max()) + 1 for one in study.answered), "block")
+            return f"{counted(len(study.answered), 'learning curve')} of {blocks}{whose}"
         pooled = [one.observed for one in study.answered]
         given = [~np.isnan(one.values) for one in pooled]
         cells = counted(sum(one.size for one in given), "cell")
         cover = f"in {sum(one.sum() for one in given):,} of {cells}"
-        whose = (
-            f" from {counted(people, 'participant')}" if (people := len(study.participants)) else ""
-        )
         total = sum(
             one.value.sum() if one.kind.summed else len(one.value) for one in study.answered
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 from contextmodel.reading.account import POOLED, Reading
 from contextmodel.reading.names import Names
-from contextmodel.reading.options import KINDS, Arguments, is_named, merged
+from contextmodel.reading.options import KINDS, OF_CURVES, Arguments, is_named, merged
 from contextmodel.reading.roles import DIMENSION, OF_CATEGORY, OF_ITEM, having
 from contextmodel.reading.sources import NO_PART
 from contextmodel.reading.table import Table
@@ -28,6 +28,9 @@ _ROLES = {
     "n": "Number of responses",
     "correct": "Right answer",
     "condition": "Condition column",
+    "block": "Block, for curves",
+    "error": "Column of errors",
+    "accuracy": "Column of accuracy",
 }
 # What a drop-down's value is when it says that a key is no response.
 NO_RESPONSE = "(no response)"
@@ -115,6 +118,10 @@ class Form:
             chosen = self._columns(role)
             if role == "n" and self._columns("response") and not any(map(self._columns, KINDS)):
                 continue  # a trial has no total
+            if role in OF_CURVES and not self._columns("block"):
+                continue
+            if role in ("category", "n", *KINDS) and self._columns("block"):
+                continue
             # The choices may be spread over several columns, so there is always room for one more.
             for place, header in enumerate(
                 [*chosen, ""][: len(chosen) + 1 if role == "response" else 1]
@@ -128,7 +135,7 @@ class Form:
     @cached_property
     def keys(self) -> list[Field]:
         """What each response, or each header of a sheet of numbers, stands for."""
-        if (names := self._reading.names) is None:
+        if (names := self._reading.names) is None or any(map(self._columns, OF_CURVES)):
             return []
         columns = self._columns("category") or self._columns("response")
         if columns or self._columns(OF_ITEM):
@@ -177,7 +184,7 @@ class Form:
         unfiltered = {header: header for header in self._headers if header not in self.filters}
         kinds = {"": "work it out", **{kind: kind for kind in KINDS}}
         fields = [Field("Choose rows by", ["filter"], {"": "add…", **unfiltered}, "")]
-        if not any(self._columns(role) for role in ("response", *KINDS)):
+        if not any(self._columns(role) for role in ("response", "block", *KINDS)):
             fields.append(Field("Each number is a", ["values"], kinds, self._options.values or ""))
         return fields
 
@@ -188,7 +195,12 @@ class Form:
             self._reading.names,
             self._columns("response") and not self._columns("rating"),
         )
-        if names is None or chosen or self._options.values not in (None, "rating"):
+        if (
+            names is None
+            or chosen
+            or self._columns("block")
+            or self._options.values not in (None, "rating")
+        ):
             return None
         scale = self._arguments.get("scale") or names.study.scale
         return [f"{end:g}" for end in scale] if scale else ["", ""]

@@ -81,7 +81,8 @@ class WhoseResponses(Panel):
         experiment = self._own
         if whose == "mine" and (me := self.participation):
             conditions = {me.participant: me.condition}
-            return experiment.answered(me.answers, conditions, "your own run of the experiment")
+            origin = "your own run of the experiment"
+            return experiment.answered(me.answers, conditions, origin, me.practice)
         if whose == "class" and (classroom := self.classroom):
             return classroom.answered(experiment.study)
         return experiment.study

@@ -109,7 +109,7 @@ class Figures {
   clicked(place, point) {
     const action = place.dataset.click;
     if (action === "jump") this.send("jump", point.x, point.y);
-    else if (action && point.customdata) this.send("select", ...point.customdata);
+    else if (action && point.customdata) this.send(action === "block" ? action : "select", ...point.customdata);
     else if (action === "select") this.send("select", point.y, point.x);
   }
 

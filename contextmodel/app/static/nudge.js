@@ -5,6 +5,7 @@
 function shapeOf({ data, layout }) {
   const gaps = (values) => values?.map((value) => value === null);
   const traces = data.map((trace) => {
+    if (trace.meta === "moving") return { ...trace, x: gaps(trace.x), y: gaps(trace.y) };
     if (trace.type === "bar") return { ...trace, marker: { ...trace.marker, color: null } };
     if (trace.mode === "text") return { ...trace, text: null, textfont: trace.textfont.size };
     if (trace.type === "heatmap") return { ...trace, z: [trace.z.length, trace.z[0].length] };
@@ -20,10 +21,10 @@ function nudge(place, { data }) {
   const groups = new Map([...place.querySelectorAll(".cartesianlayer :is(.trace, .hm)")].map((group) => [group.__data__[0].trace.index, group]));
   const changes = [];
   for (const [index, trace] of data.entries()) {
-    const [selector, change] = NUDGES[trace.mode ?? trace.type] ?? [];
+    const [selector, change] = NUDGES[trace.meta === "moving" ? "line" : (trace.mode ?? trace.type)] ?? [];
     if (!change) continue;
     const nodes = groups.get(index)?.querySelectorAll(selector);
-    if (nodes?.length !== (trace.z ? 1 : trace.x.length)) return false;
+    if (nodes?.length !== (trace.z || trace.line ? 1 : trace.x.length)) return false;
     if (trace.z && !trace.zsmooth && !nodes[0].style.imageRendering) return false;
     changes.push(() => change(nodes, trace, groups.get(index), axesOf(trace, place._fullLayout)));
   }
@@ -34,7 +35,12 @@ function nudge(place, { data }) {
 
 const axesOf = ({ xaxis = "x", yaxis = "y" }, layout) => ({ xaxis: layout[`xaxis${xaxis.slice(1)}`], yaxis: layout[`yaxis${yaxis.slice(1)}`] });
 
+const pixel = (axis, value) => Math.round(100 * axis.l2p(value)) / 100;
+
 const NUDGES = {
+  line: [".js-line", ([path], { x, y }, _, { xaxis, yaxis }) => {
+    path.setAttribute("d", `M${x.map((value, at) => `${pixel(xaxis, value)},${pixel(yaxis, y[at])}`).join("L")}`);
+  }],
   bar: [".point > path", (cells, { marker }) => {
     const colours = marker.color.map(colouring(marker.colorscale, marker.cmin, marker.cmax));
     cells.forEach((cell, at) => (cell.style.fill = `rgb(${colours[at]})`));
@@ -49,7 +55,6 @@ const NUDGES = {
     });
   }],
   markers: [".point", (points, { x, y }, group, { xaxis, yaxis }) => {
-    const pixel = (axis, value) => Math.round(100 * axis.l2p(value)) / 100;
     points.forEach((point, at) => point.setAttribute("transform", `translate(${pixel(xaxis, x[at])},${pixel(yaxis, y[at])})`));
     for (const bar of group.querySelectorAll(".yerror")) {
       bar.setAttribute("d", bar.getAttribute("d").replace(/^M[^,]+/, `M${pixel(xaxis, x[bar.parentNode.__data__.i])}`));

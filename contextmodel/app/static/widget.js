@@ -58,6 +58,7 @@ function render({ model, el }) {
   }
 
   const sliders = new SliderViews(root, model.widget_manager, send, settleSoon);
+  const scrubber = new Scrubber(root, send);
   const participation = new Participation(root, {
     send: (record, progress) => send("record", page().dataset.record, record, progress),
     forget: () => send("forget"),
@@ -86,6 +87,8 @@ function render({ model, el }) {
     root.classList.toggle("cm-restoring", restoring && !model.get("kept_now"));
     resetFields(root);
     sliders.mount();
+    scrubber.show(answered);
+    if ("draft" in page().dataset) settleSoon(); // a slider outside this view may have moved
     participation.follow(page().dataset.record);
     const dark = document.body.dataset.jpThemeLight === "false";
     root.classList.toggle("cm-dark", dark);
@@ -135,6 +138,7 @@ function render({ model, el }) {
     reload: () => location.reload(),
     link: () => send("link", location.origin + location.pathname),
     copy: copyNotice,
+    play: (button) => scrubber.toggle(button),
     picture: (button) => figures.savePicture(button.parentElement.previousElementSibling.firstElementChild, button.dataset.picture),
     upload: (input) => upload(input, model, view, send),
   });
@@ -147,7 +151,7 @@ function render({ model, el }) {
   });
 
   return () => {
-    for (const part of [sliders, connection, figures]) part?.close();
+    for (const part of [sliders, scrubber, connection, figures]) part?.close();
     theme.disconnect();
     listening.abort();
     clearTimeout(unanswered);

@@ -118,10 +118,10 @@ class Participation {
     return [this.isAcknowledged(record) ? "done" : "sending"];
   }
 
-  hasPractised({ practice }, { block, blocks, criterion, right }) {
-    const needed = criterion * block.length;
+  hasPractised({ practice }, { block, blocks, criterion, run, right }) {
+    const needed = criterion * run;
     const perfect = needed && practice.length >= needed && practice.slice(-needed).every(([row, label]) => right[row] === label);
-    return practice.length % block.length === 0 && (perfect || practice.length >= blocks * block.length);
+    return practice.length % run === 0 && (perfect || practice.length >= blocks * block.length);
   }
 
   // Another tab may have gone on. Then this one's screen is stale, and must change nothing.
@@ -162,6 +162,8 @@ class Participation {
     if (stage === "pause") return { ...record, testing: true, queue: shuffled([...plan.names.items.keys()]) };
     if (stage === "test") return { ...record, test: [...record.test, [row, given]], queue, draft: {} };
     const practice = [...record.practice, [row, given[0]]];
+    // Where the learning itself is what is measured, no test follows.
+    if (this.hasPractised({ practice }, plan)) return { ...record, practice, handed: practice.length, testing: !plan.tested, queue: [], draft: {} };
     return { ...record, practice, handed: !queue.length || practice.length === 1 ? practice.length : record.handed, queue, draft: {} };
   }
 
@@ -215,12 +217,14 @@ class Participation {
   // A row for each trial of practice, and then for each answer in the test.
   download() {
     const record = this.record;
-    const { names, right, rated, block } = this.plans[record.condition];
+    const { names, right, rated, block, tested } = this.plans[record.condition];
     // Part of the id tells classmates' files apart, and is of no use for answering.
     const who = { participant: `p-${record.id.slice(0, 8)}`, ...(record.condition && { condition: names.condition[0] }) };
-    const blank = { ...who, item: "", ...(rated ? { category: "", rating: "" } : { response: "" }), practice_block: "", practice_choice: "", practice_answer: "" };
-    const practice = record.practice.map(([row, label], trial) => (
-      { ...blank, item: names.exemplars[row], practice_block: Math.floor(trial / block.length) + 1, practice_choice: names.labels[label], practice_answer: names.labels[right[row]] }
+    const trial = tested ? ["practice_block", "practice_choice", "practice_answer"] : ["block", "response", "feedback"];
+    const answer = !tested ? [] : rated ? ["category", "rating"] : ["response"];
+    const blank = { ...who, ...Object.fromEntries(["item", ...answer, ...trial].map((name) => [name, ""])) };
+    const practice = record.practice.map(([row, label], done) => (
+      { ...blank, item: names.exemplars[row], [trial[0]]: Math.floor(done / block.length) + 1, [trial[1]]: names.labels[label], [trial[2]]: names.labels[right[row]] }
     ));
     const test = record.test.flatMap(([row, given]) => given.map((value, column) => (
       { ...blank, item: names.items[row], ...(rated ? { category: names.columns[column], rating: value } : { response: names.columns[value] }) }

@@ -1,0 +1,71 @@
+"""The order of difficulty of some conditions, by their mean error in training."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, permutations
+
+import numpy as np
+
+from contextmodel.studies.design import Matrix
+from contextmodel.studies.study import Study
+from contextmodel.studies.wording import listing
+
+# People's conditions count as tied within this share of the way from the easiest to the hardest.
+_TIED = 0.15
+
+
+@dataclass(frozen=True)
+class Difficulty:
+    means: Mapping[str, float]
+    errors: Mapping[str, float]  # standard errors over participants; 0 if unknown
+
+    @classmethod
+    def of_people(cls, studies: Mapping[str, Study]) -> "Difficulty":
+        means, errors = {}, {}
+        for name, study in studies.items():
+            answers = study.answered[0]
+            each = np.bincount(answers.who, answers.value) / np.bincount(answers.who)
+            means[name] = float(np.nanmean(answers.observed.values))
+            errors[name] = float(each.std(ddof=1) / len(each) ** 0.5) if len(each) > 1 else 0.0
+        return cls(means, errors)
+
+    @classmethod
+    def of_model(cls, studies: Mapping[str, Study], curves: Sequence[Matrix]) -> "Difficulty":
+        """Over the blocks that people have, where they have any."""
+        means = {}
+        for (name, study), curve in zip(studies.items(), curves, strict=True):
+            blocks = np.flatnonzero(study.observed.scored) if study.answers else slice(None)
+            means[name] = float(curve[blocks].mean())
+        return cls(means, dict.fromkeys(means, 0.0))
+
+    @property
+    def order(self) -> list[str]:
+        return sorted(self.means, key=self.means.__getitem__)
+
+    def is_clearly_easier(self, first: str, second: str) -> bool:
+        spread = max(self.means.values()) - min(self.means.values())
+        doubt = max(_TIED * spread, 2 * np.hypot(self.errors[first], self.errors[second]))
+        return self.means[second] - self.means[first] > doubt
+
+    def spelled(self, with_ties: bool = False) -> str:
+        """As "I < II < III", easiest first."""
+        words = self.order[:1]
+        for first, second in pairwise(self.order):
+            gap = self.means[second] - self.means[first]
+            apart = self.is_clearly_easier(first, second) if with_ties else gap > 1e-9
+            words += ["<" if apart else "≈", second]
+        return " ".join(words)
+
+    @property
+    def has_an_order(self) -> bool:
+        return self.is_clearly_easier(self.order[0], self.order[-1])
+
+    def missed_by(self, model: "Difficulty") -> str:
+        """Where people clearly differ and the model does not follow, in words; "" if nowhere."""
+        missed: dict[str, list[str]] = {}
+        for easy, hard in permutations(self.order, 2):
+            if self.is_clearly_easier(easy, hard) and model.means[hard] - model.means[easy] < 1e-9:
+                missed.setdefault(easy, []).append(hard)
+        return "; ".join(
+            f"{easy} is no easier than {listing(them, 'or')}" for easy, them in missed.items()
+        )

@@ -1,0 +1,54 @@
+// The scrubber through training. One place is asked for at a time, so that none piles up.
+
+const PLAY_MS = 140;
+
+class Scrubber {
+  constructor(root, send) {
+    Object.assign(this, { root, send });
+    root.addEventListener("input", ({ target }) => {
+      if (!target.matches("[data-scrub]")) return;
+      this.pause();
+      this.ask(Number(target.value));
+    });
+  }
+
+  get range() {
+    return this.root.querySelector("[data-scrub]");
+  }
+
+  ask(place) {
+    this.wanted = place;
+    if (this.asked === undefined) this.send("scrub", (this.asked = place));
+  }
+
+  // After each paint.
+  show(answered) {
+    if (answered) {
+      const [asked, wanted] = [this.asked, this.wanted];
+      this.asked = this.wanted = undefined;
+      if (wanted !== asked) this.ask(wanted);
+    }
+    if (!this.range) this.pause();
+    else if (this.wanted === undefined) this.range.value = this.range.defaultValue;
+  }
+
+  toggle(button) {
+    if (this.timer) return this.pause();
+    this.button = Object.assign(button, { textContent: "Pause" });
+    if (this.range.value === this.range.max) this.ask(0);
+    this.timer = setInterval(() => {
+      if (this.asked !== undefined) return;
+      if (this.range.value === this.range.max) this.pause();
+      else this.ask(Number(this.range.value) + 1);
+    }, PLAY_MS);
+  }
+
+  pause() {
+    if (this.timer) this.button.textContent = "Play";
+    this.timer = clearInterval(this.timer);
+  }
+
+  close() {
+    this.pause();
+  }
+}

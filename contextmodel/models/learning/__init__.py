@@ -1,0 +1,1 @@
+"""The theories that learn, trial by trial, and what runs them."""

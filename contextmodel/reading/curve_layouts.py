@@ -1,0 +1,145 @@
+"""Tables of learning curves: a row for each block or for each trial, or blocks in a grid."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from contextmodel.reading import headers
+from contextmodel.reading.answers import Answers
+from contextmodel.reading.names import Names, picture
+from contextmodel.reading.options import OF_CURVES, Question
+from contextmodel.reading.roles import Roles, having, the
+from contextmodel.reading.table import Table, Text
+from contextmodel.studies import cells
+from contextmodel.studies.design import Matrix
+from contextmodel.studies.schedule import MOST_BLOCKS
+
+_BLOCK = re.compile(r"(?:b|blk|block)?[ _-]?(\d{1,9})(?:[.,]0+)?", re.IGNORECASE)
+
+
+def as_long(table: Table, names: Names) -> Table:
+    """A grid, with conditions or blocks across, as a row for each of its cells."""
+    spelled = {
+        role for role in (*OF_CURVES, "item", "response") if headers.spelling(role, table.headers)
+    }
+    conditions = cells.Lookup(names.study.conditions)
+    if spelled or names.options.columns.keys() & {*OF_CURVES, "item", "response"}:
+        return table
+    if headers.spelling("block", table.headers):
+        across, name = [h for h in table.headers if conditions.find(h) is not None], "condition"
+    else:
+        across, name = (
+            [h for h in table.headers if _BLOCK.fullmatch(h) and not h[0].isdigit()],
+            "block",
+        )
+        across = across if len(across) > 1 and not any(map(names.question, across)) else []
+    if not across or table.find(name):
+        return table
+    if names.options.values not in OF_CURVES:
+        raise Question(
+            f"{table.name} holds learning curves. Are its numbers errors, or accuracy?",
+            {"Errors": {"values": "error"}, "Accuracy": {"values": "accuracy"}},
+        )
+    table.check_used(across)
+    rest, times = table.frame.drop(columns=across), len(across)
+    parts = (rest.assign(**{name: h, names.options.values: table.frame[h]}) for h in across)
+    skipped = {why: rows * times for why, rows in table.skipped.items()}
+    frame = pd.concat(parts).sort_index(kind="stable")
+    return replace(table, frame=frame, given=table.given * times, skipped=skipped, _texts={})
+
+
+def as_answers(table: Table, roles: Roles, errors: Matrix) -> Answers:
+    """In place of an item, each has its block. NaN is no response."""
+    text, row = table.text(having(roles, "block")[0]), np.arange(len(table))
+    found = [_BLOCK.fullmatch(words) for words in text.distinct]
+    blocks = Text(text.codes, [f"block {int(one[1])}" if one else "" for one in found])
+    wrong = blocks.map(lambda words: not words or int(words[6:]) > MOST_BLOCKS, bool)
+    table.refuse(
+        wrong & ~np.isnan(errors),
+        lambda at: f'the block is "{text.at(at)}". Give its number, from 1 to {MOST_BLOCKS:,}.',
+    )
+    answers = Answers(table, "error", row, blocks, Text(np.zeros_like(row), [""]), errors)
+    return answers.only(~np.isnan(errors), "skipped {} with no response")
+
+
+def block_numbers(answers: Answers) -> Matrix:
+    return answers.item.map(lambda words: int(words[6:] or 0), np.intp)
+
+
+def scored(table: Table, roles: Roles, names: Names) -> Matrix:
+    """Each row's error, from a column that says how many were wrong, or right."""
+    role = "error" if the(roles, "error") else "accuracy"
+    header, options = having(roles, role)[0], names.options
+    text = table.text(header)
+    if headers.are_outcomes(text.used()):
+        outcome = {"true": role == "error", "false": role != "error"}
+        outcome |= {"yes": outcome["true"], "no": outcome["false"], **headers.IS_ERROR}
+        return text.map(lambda words: outcome.get(words.casefold().strip("!."), np.nan), float)
+    values = table.numbers(header, options.missing)
+    if (values < 0).any():
+        code = values[values < 0][0]
+        doubt = f"{header} is {code:g}. Is that a code for a missing one?"
+        table.ask(values < 0, doubt, {f"{code:g} means missing": {"missing": [f"{code:g}"]}})
+    in_percent = bool(re.search(r"%|\bpct|\bperc", header.casefold().replace("_", " ")))
+    in_percent = in_percent and bool((values > 1).any())
+    length = names.study.schedule.block_length(names.study.design)
+    if "percentages" in options.use or "counts" in options.use or in_percent:
+        values = values / (length if "counts" in options.use else 100)
+        table.refuse(values > 1, lambda at: f"{header} is {text.at(at)}, which is more than all.")
+    elif (values > 1).any():
+        ways = {"They are percentages": ["percentages"], f"They are out of {length}": ["counts"]}
+        doubt = f"{header} is above 1, so it is no share of the trials."
+        table.ask(values > 1, doubt, {words: {"use": use} for words, use in ways.items()})
+    return values if role == "error" else 1 - values
+
+
+def marked(table: Table, chosen: Text, right: Text, names: Names) -> Matrix:
+    """Each trial's error, from the category chosen and the right one."""
+    categories = names.study.design.categories
+    places = []
+    for text in (chosen, right):
+        unknown = text.map(lambda words: not categories.find(words), bool) & chosen.map(bool, bool)
+        if unknown.any():
+            key = text.at(int(unknown.argmax()))
+            ways = {f"It means {name}": name for name in names.study.categories[:8]}
+            table.ask(
+                unknown,
+                f'"{key[:80]}" is not one of the study\'s categories ({names.categories}).'
+                if key
+                else "there is a response, but no right answer.",
+                {
+                    words: {"categories": {key: meaning}}
+                    for words, meaning in {**ways, "It is no response": None}.items()
+                    if key
+                },
+            )
+        places.append(
+            text.map(lambda words: categories.spell(categories.find(words) or ()), object)
+        )
+    return np.where(chosen.map(bool, bool), places[0] != places[1], np.nan)
+
+
+def taught(table: Table, items: Text, answered: Matrix, names: Names) -> Text:
+    """Each row's right answer, by the training table."""
+    study, labels = names.study, dict[str, set[str]]()
+    for name, label in zip(study.design.exemplars.names, study.design.spelled_labels, strict=True):
+        labels.setdefault(name, set()).add(label)
+    known, exemplars = list(labels.values()), cells.Lookup(picture(name)[1] for name in labels)
+
+    def right(words: str) -> str:
+        if (row := exemplars.find(picture(words)[1])) is not None:
+            return next(iter(known[row])) if len(known[row]) == 1 else ""
+        row = names.item(words)
+        return "" if row is None or names.taught[row] < 0 else study.categories[names.taught[row]]
+
+    answers = Text(items.codes, list(map(right, items.distinct)))
+    if (lacking := answered & ~answers.map(bool, bool)).any():
+        table.ask(
+            lacking,
+            f'"{items.at(int(lacking.argmax()))[:80]}" was not trained in one category, so its '
+            "right answer is not known. Choose the rows of training, or add a column feedback.",
+            {"They are from a test, not from training": {"columns": {"block": None}}},
+        )
+    return answers
