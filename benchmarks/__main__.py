@@ -8,6 +8,7 @@ SUITES = [
     "classroom",
     "hall",
     "fitting",
+    "learning",
     "reading",
     "library",
     "interface",

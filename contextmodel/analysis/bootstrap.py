@@ -136,7 +136,7 @@ def bootstrap(
     people = resampler.resting_on(problem.space.all_shared)
     if samples < 2 or not 0 < level < 1:
         raise InputError("samples must be 2 or more, and level between 0 and 1.")
-    whole = solve(problem, standing_at(0, progress))
+    whole = solve(problem, problem.space.learns and standing_at(0, progress))
     if not whole.free:
         raise StudyError("No parameter is free, so there is no interval to find. Free one.")
     problem, space = whole.problem, whole.problem.space

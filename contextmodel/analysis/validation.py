@@ -133,7 +133,9 @@ def cross_validate(
                 predicted[number][rows] = expected[number][rows]
                 constant = _mean_curve(rest, len(rows)) if of_curves else own.kind.constant(own)[0]
                 baseline[number][rows] = constant
-    return Validation(solve(problem, standing_at(1, progress)), predicted, baseline)
+    return Validation(
+        solve(problem, problem.space.learns and standing_at(1, progress)), predicted, baseline
+    )
 
 
 Fold = list[Cells]  # the rows that are left out of each condition

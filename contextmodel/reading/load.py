@@ -99,6 +99,11 @@ def _by_part(sheets: list[Sheet], reading: Reading) -> defaultdict[str, list[She
                 },
             )
         parts[part].append(sheet)
+    named_curves = [sheet for sheet in parts["responses"] if sheet.title.casefold() == "curves"]
+    if named_curves != parts["responses"]:
+        for sheet in named_curves:
+            parts["responses"].remove(sheet)
+            reading.leave_out(sheet, "there are other responses, and a study has one kind")
     # A tab that was copied for each person goes by that person's name.
     copied = {sheet.book: _header(sheet) for sheet in parts["responses"] if sheet.book}
     for sheet in parts.pop("", []):

@@ -118,6 +118,7 @@ class Walk:
             yield "pasted", unclear
             yield "edit", "paste", "test", len(study.items) - 1, 1, "1\n0\n"
             yield "uploaded", lambda: app.upload("study", a_zip=app("save").download)
+            yield ("remove_responses",)
             yield "page", pick([0, 1, 99])
             yield (
                 "accept",

@@ -146,3 +146,12 @@ def test_choices_after_training_can_take_the_place_of_curves(study, two_people):
     read = study.with_responses(two_people, columns={"block": None}, pool=["block"])
     assert not read.has_curves and read.condition("II").observed.counts.sum() == 104
     assert not read.without_responses().has_curves
+
+
+def test_a_file_called_curves_is_the_responses_unless_there_are_others(study, tmp_path):
+    study.training.to_csv(tmp_path / "training.csv", index=False)
+    study.responses.to_csv(tmp_path / "curves.csv", index=False)
+    assert cm.load_study(tmp_path).responses.equals(study.responses)
+    assert "each exemplar once" in cm.load_study(tmp_path).notes[-1]
+    (tmp_path / "responses.csv").write_text("condition,item,response\nI,1,A\n")
+    assert "curves.csv: left out" in cm.load_study(tmp_path).notes[0]

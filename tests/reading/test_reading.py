@@ -154,7 +154,7 @@ def test_what_is_wrong_is_named(training, test, message):
         ("title = a", "line 1"),
         ("simulated = 'no'", "true or false"),
         ("conjunctions = ['X&Q']", "unknown category"),
-        ("[model]\nkind = 'net'", "context, frequency, gcm or prototype"),
+        ("[model]\nkind = 'net'", "Use context, frequency, gcm, prototype, alcove"),
         ("[model]\nkind = 'gcm'\nmetric = 'a'", "no option metric"),
         ("[model.params]\nc = -1", "c cannot be -1"),
         ("[dimensions]\nwidth = 'numeric'", "no dimension width"),
