@@ -140,7 +140,8 @@ def drags(six):
                 page, _ = pages.open_page(browser, server.url + query, pages.READY["app"])
                 if name != "opening":
                     page.get_by_label("Model", exact=True).select_option(name)
-                own += [pages.drag(page, pages.watch(page, n), 120)[0] for n in (0, 1)]
+                handles = pages.watch(page, 0), page.locator(".noUi-handle").nth(1)
+                own += [pages.drag(page, handle, 120)[0] for handle in handles]
                 page.context.close()
     opening = mean(rates.pop("opening"))
     row("the opening study", f"{opening:.0f}", "", "", "", "")

@@ -80,7 +80,7 @@ class Item:
         self._tables, self._numbers = tables, numbers
 
     def _from(self, table: str) -> Matrix:
-        return self._tables[table].take(self._numbers, axis=-1)
+        return self._tables[table].take(self._numbers, axis=-1, mode="clip")  # the quickest mode
 
     @property
     def values(self) -> Matrix:
