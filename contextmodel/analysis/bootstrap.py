@@ -12,7 +12,7 @@ from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.search import search_each, starting_points
 from contextmodel.analysis.space import Names
-from contextmodel.analysis.tasks import Progress, standing_at, task_random
+from contextmodel.analysis.tasks import Progress, only_cancelling, reporting, task_random
 from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.losses import LOSSES
 from contextmodel.studies.response_kind import Observed
@@ -136,13 +136,14 @@ def bootstrap(
     people = resampler.resting_on(problem.space.all_shared)
     if samples < 2 or not 0 < level < 1:
         raise InputError("samples must be 2 or more, and level between 0 and 1.")
-    whole = solve(problem, problem.space.learns and standing_at(0, progress))
+    whole = solve(problem, problem.space.learns and only_cancelling(progress))
     if not whole.free:
         raise StudyError("No parameter is free, so there is no interval to find. Free one.")
     problem, space = whole.problem, whole.problem.space
     points = starting_points(space, space.encode(space.held), starts, problem.seed)
-    draw, running = partial(resampler.draw, problem.seed), (n_jobs, progress, "Bootstrapping")
-    found = search_each(problem.objective, draw, range(samples), points, running)
+    with reporting(progress, "Bootstrapping") as report:
+        draw = partial(resampler.draw, problem.seed)
+        found = search_each(problem.objective, draw, range(samples), points, n_jobs, report)
     vectors = space.decode(np.array(found))
     table = pd.DataFrame({label: vectors[:, at] for label, at in problem.free_places.items()})
     return Bootstrap(whole, table, "participants" if people else "counts", level, people)

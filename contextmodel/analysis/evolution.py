@@ -51,13 +51,7 @@ class Tried:
         predicted = self._objective.predict(_square(roots), self._effort)
         self.roots = np.vstack([self.roots, roots])
         self._predicted = np.vstack([self._predicted, predicted])
-        self.losses = np.hstack([self.losses, self._losses(predicted)])
-
-    def _losses(self, predicted: Matrix) -> Matrix:
-        """Targets by settings."""
-        pairs = zip(self._targets, ~np.isnan(self._targets), strict=True)
-        losses = [self._objective.loss.of(predicted[:, has], one[has])[0] for one, has in pairs]
-        return np.nan_to_num(losses, nan=np.inf, posinf=np.inf)
+        self.losses = np.hstack([self.losses, self._objective.losses(predicted, self._targets)])
 
     def hopeful(self, roots: Matrix) -> Matrix:
         """A learner that gets nowhere may make a cluster on every trial, which is very slow."""
@@ -65,7 +59,8 @@ class Tried:
         roots = np.unique(roots.clip(_root(space.low), _root(space.high)), axis=0)
         if not all(one.kind.of_training for one in self._objective.observed):
             return roots
-        early = self._losses(self._objective.predict(_square(roots), _GLANCE))
+        early = self._objective.predict(_square(roots), _GLANCE)
+        early = self._objective.losses(early, self._targets)
         good = np.sort(early, axis=1)[:, len(roots) // 10, None]
         worse = (early / np.maximum(good, 1e-12)).min(axis=0)
         return roots[np.argsort(worse)[: np.sum(~(worse > _HOPELESS))]]  # the slow ones together
@@ -117,7 +112,7 @@ class Tried:
         loss, floored = self._objective.loss, np.maximum(here, 1e-4)
         slope, bend = here - wanted, np.ones(1)  # a loss with corners is aimed at as squares are
         if self._objective.loss_name == "nll" and loss.curvature:
-            slope, bend = loss.of(floored, wanted)[1], loss.curvature(floored, wanted)
+            slope, bend = loss.of(floored, wanted)[1], loss.curvature(floored, wanted, 0)
         system = (plane * bend) @ plane.T
         extra = np.eye(len(system)) * (np.trace(system) + 1e-12)
         steps = np.array([np.linalg.solve(system + d * extra, plane @ slope) for d in dampings])

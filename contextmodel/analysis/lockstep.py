@@ -11,11 +11,12 @@ from contextmodel.analysis.objective import Objective
 from contextmodel.models.slopes import slopes
 from contextmodel.studies.design import Matrix
 
-_MOST_STEPS, _TOLERANCE, _LONGEST_STEP = 40, 1e-10, 2.0
+_MOST_STEPS, _TOLERANCE, _LONGEST_STEP = 200, 1e-10, 2.0
+_ROUNDED_TOLERANCE = 1e-4  # of the softness: it is no use to be more exact than the loss is
 
 
 def descend_together(
-    objective: Objective, starts: Matrix, targets: Matrix
+    objective: Objective, starts: Matrix, targets: Matrix, softness: float = 0
 ) -> tuple[Matrix, Matrix, NDArray[np.bool_]]:
     """For each row of `starts` and `targets`: the point reached, its loss, and if it converged.
 
@@ -27,7 +28,7 @@ def descend_together(
     damping, converged = np.full(len(x), 1e-2), np.zeros(len(x), bool)
     rows, trial = np.arange(len(x)), starts
     for _ in range(_MOST_STEPS):
-        new_loss, new_slope, new_curvature = _expand(objective, trial, targets[rows])
+        new_loss, new_slope, new_curvature = _expand(objective, trial, targets[rows], softness)
         better = (new_loss <= loss[rows]) & np.isfinite(new_curvature.sum(axis=(1, 2)))
         moved = rows[better]
         x[moved], loss[moved] = trial[better], new_loss[better]
@@ -43,6 +44,7 @@ def descend_together(
         step = np.linalg.solve(damped, (downhill * loose)[..., None])[..., 0]
         gain = (step * downhill).sum(axis=1)
         done = (gain < _TOLERANCE * np.maximum(loss[rows], 1)) & (damping[rows] <= 1e-2)
+        done |= gain < _ROUNDED_TOLERANCE * softness
         converged[rows[done]] = True
         if done.all():
             break
@@ -52,7 +54,9 @@ def descend_together(
     return x, loss, converged
 
 
-def _expand(objective: Objective, x: Matrix, targets: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+def _expand(
+    objective: Objective, x: Matrix, targets: Matrix, softness: float
+) -> tuple[Matrix, Matrix, Matrix]:
     """The loss at each point, with its gradient and its Gauss-Newton Hessian."""
     here, jacobian = slopes(objective.predict, x, objective.space.high)
     if (absent := np.isnan(targets)).any():
@@ -60,7 +64,10 @@ def _expand(objective: Objective, x: Matrix, targets: Matrix) -> tuple[Matrix, M
         here, targets = np.where(absent, 1.0, here), np.where(absent, 1.0, targets)
         jacobian = np.where(absent[:, None], 0.0, jacobian)
     assert objective.loss.curvature
-    loss, slope = objective.loss.of(here, targets)
-    weighted = jacobian * objective.loss.curvature(here, targets)[:, None]
-    parts = loss, (jacobian @ slope[..., None])[..., 0], weighted @ jacobian.transpose(0, 2, 1)
-    return parts[0] / objective.unit, parts[1] / objective.unit, parts[2] / objective.unit
+    softness *= objective.width
+    loss, slope = objective.loss.of(here, targets, softness)
+    weighted = jacobian * objective.loss.curvature(here, targets, softness)[:, None]
+    gradient, hessian = jacobian @ slope[..., None], weighted @ jacobian.transpose(0, 2, 1)
+    if softness:  # the largest gaps share one weight, so to move them all alike bends nothing
+        hessian -= gradient * gradient.transpose(0, 2, 1) / softness
+    return loss / objective.unit, gradient[..., 0] / objective.unit, hessian / objective.unit

@@ -23,7 +23,8 @@ from contextmodel.studies.response_kind import Observed
 
 # Gradients keep every item-exemplar-dimension gap; past this many, the memory is too dear.
 _MOST_GAPS = 60_000_000
-_MOST_IN_LOCKSTEP = 750_000
+# Gaps times free values: in one batch that is solved in lockstep, and in one problem of it.
+_MOST_IN_LOCKSTEP, _MOST_IN_EACH = 2_000_000, 200_000
 UNDEFINED_LOSS = 1e30
 
 
@@ -98,7 +99,7 @@ class Objective:
         space = self.space
         numbers = sum(part.gaps for part in self._parts) * (len(space.low) + 1)
         able = all(shortcut(model, "broadcasts") for model in space.models)
-        small = len(space.low) and numbers <= _MOST_IN_LOCKSTEP // 16
+        small = len(space.low) and numbers <= _MOST_IN_EACH
         suited = able and small and space.smooth and self.loss.curvature
         return -(-(_MOST_IN_LOCKSTEP // numbers) // starts) if suited else 0
 
@@ -110,6 +111,12 @@ class Objective:
             )
             return np.concatenate([part.picked(expected) for part, expected in each], axis=-1)
         return np.concatenate(list(map(ScoredCells.predict, self._parts, values)), axis=-1)
+
+    def losses(self, predicted: Matrix, targets: Matrix) -> Matrix:
+        """Targets by predictions; infinite if undefined. NaN is a cell that a target lacks."""
+        pairs = zip(targets, ~np.isnan(targets), strict=True)
+        losses = [self.loss.of(predicted[:, has], target[has])[0] for target, has in pairs]
+        return np.nan_to_num(losses, nan=np.inf, posinf=np.inf)
 
     def exact(self, x: Matrix) -> float:
         loss = self.loss.of(self.predict(x), self.target)[0]

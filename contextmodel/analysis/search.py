@@ -16,7 +16,7 @@ from contextmodel.analysis.lockstep import descend_together
 from contextmodel.analysis.objective import UNDEFINED_LOSS, Objective
 from contextmodel.analysis.problem import Starts
 from contextmodel.analysis.space import Space
-from contextmodel.analysis.tasks import Progress, Report, reporting, run_batches, silent
+from contextmodel.analysis.tasks import Report, run_batches, silent
 from contextmodel.models.one_thread import ONE_THREAD
 from contextmodel.models.scoring import UNDEFINED
 from contextmodel.studies.design import Matrix
@@ -26,6 +26,7 @@ from contextmodel.studies.response_kind import Observed
 # A loss with corners is minimised with them rounded, less and less. Half of the starts skip the
 # roundest stage, which draws them all into one basin. Only the best few get the fine stages.
 _ROUGH, _FINE, _FINALISTS = (1e-2, 1e-3), (1e-4, 1e-5, 1e-6, 1e-7), 3
+_GENTLE = np.geomspace(1e-2, 1e-7, 11).tolist()  # Newton's steps need smaller changes of it
 _GENERATIONS = 1000
 _UNFITTABLE = f"The model cannot be fitted: {UNDEFINED}. Free or raise the values at 0."
 _OPTIONS = {"factr": 1e6, "pgtol": 1e-7, "maxiter": 2000, "m": 20, "maxls": 40}
@@ -57,7 +58,7 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report = sile
     # Until it has seen one large block freed, glibc gives each step's arrays back to the system,
     # and fetching them again triples the time of a large fit.
     np.empty(2_000_000)
-    total, smooth, found = len(starts), objective.loss.curvature is not None, []
+    total, smooth, found = len(starts), not objective.loss.has_corners, []
 
     def descend(x: Matrix, stages: Sequence[float], done: int) -> Found:
         return _descend(objective, x, stages, partial(report, done, total))
@@ -68,7 +69,8 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report = sile
             return Found(x[0], loss[0], bool(converged[0]))
         if not objective.space.smooth:
             return _search_everywhere(objective, starts, report)
-        if objective.problems_at_once() and total > 1:
+        # With many free values, scipy's steps can stall in a narrow valley.
+        if smooth and (total > 1 or objective.space.freedom > 10) and objective.problems_at_once():
             targets = np.tile(objective.target, (total, 1))
             x, loss, converged = descend_together(objective, np.array(starts), targets)
             found = [Found(x[n], loss[n], True) for n in np.flatnonzero(converged)]
@@ -115,17 +117,15 @@ def search_each(
     responses: Callable[[Any], Sequence[Observed]],
     tasks: Sequence[Any],
     starts: Sequence[Matrix],
-    running: tuple[int | None, Progress, str],
+    n_jobs: int | None,
+    report: Report,
 ) -> list[Matrix]:
-    """The best point for each task's `responses`: a resample, or a subset, of the objective's.
-
-    `running` is the number of jobs, the progress, and its title.
-    """
+    """The best point for each task's `responses`: a resample, or a subset, of the objective's."""
     if not (objective.space.learns and len(objective.space.low)):
         work = partial(_search_batch, objective, responses, starts)
-        return run_batches(work, tasks, objective.problems_at_once(len(starts)), *running)
+        return run_batches(work, tasks, objective.problems_at_once(len(starts)), n_jobs, report)
     targets = np.array([objective.target_of(responses(task)) for task in tasks])
-    with reporting(*running[1:]) as report, ONE_THREAD, np.errstate(all="ignore"):
+    with ONE_THREAD, np.errstate(all="ignore"):
         return list(evolve(objective, targets, starts, report)[0])
 
 
@@ -144,10 +144,24 @@ def _search_batch(
         return [alone(part, starts) for part in parts]
     targets = np.repeat([objective.target_of(part) for part in parts], len(starts), 0)
     with ONE_THREAD, np.errstate(all="ignore"):
-        outcome = descend_together(objective, np.tile(starts, (len(parts), 1)), targets)
+        outcome = _all_together(objective, np.tile(starts, (len(parts), 1)), targets, len(starts))
     x, loss, converged = (one.reshape(len(parts), len(starts), *one.shape[1:]) for one in outcome)
     done, bests = converged & (loss < np.inf), enumerate(loss.argmin(axis=1))
     return [x[n, best] if done[n, best] else alone(parts[n], list(x[n])) for n, best in bests]
+
+
+def _all_together(
+    objective: Objective, x: Matrix, targets: Matrix, starts: int
+) -> tuple[Matrix, ...]:
+    if not objective.loss.has_corners:
+        return descend_together(objective, x, targets)
+    every_other = np.arange(len(x)) % starts % 2 == 0
+    x[every_other] = descend_together(objective, x[every_other], targets[every_other], _GENTLE[0])[
+        0
+    ]
+    for softness in _GENTLE[1:]:
+        x, loss, converged = descend_together(objective, x, targets, softness)
+    return x, loss, converged
 
 
 def _descend(

@@ -21,9 +21,9 @@ def silent(done: int, total: int) -> None:
     """Tells nobody."""
 
 
-def standing_at(done: int, progress: Progress) -> Progress:
-    """For a step before the counted ones (0) or after them (1), which can still be cancelled."""
-    return (lambda *_: progress(done, 1)) if callable(progress) else False
+def only_cancelling(progress: Progress) -> Progress:
+    """For a long step that comes before the counted ones."""
+    return (lambda *_: progress(0, 1)) if callable(progress) else False
 
 
 def task_random(seed: int, number: int) -> np.random.Generator:
@@ -58,7 +58,8 @@ def run_all(
     work: Callable[..., T], tasks: Sequence[Any], n_jobs: int | None, progress: Progress, what: str
 ) -> list[T]:
     """`work` on each task, in order. Tasks carry their own seeds, so workers change nothing."""
-    return run_batches(partial(_each, work), tasks, 0, n_jobs, progress, what)
+    with reporting(progress, what) as report:
+        return run_batches(partial(_each, work), tasks, 0, n_jobs, report)
 
 
 def run_batches(
@@ -66,8 +67,7 @@ def run_batches(
     tasks: Sequence[Any],
     at_once: int,
     n_jobs: int | None,
-    progress: Progress,
-    what: str,
+    report: Report,
 ) -> list[T]:
     """`work` on batches of tasks. With `at_once`, it takes that many in step through numpy."""
     from joblib import Parallel, delayed, effective_n_jobs
@@ -77,11 +77,10 @@ def run_batches(
     # Batches in step are over sooner than a process could start.
     run = Parallel(n_jobs=n_jobs, return_as="generator", prefer="threads" if at_once else None)
     results: list[T] = []
-    with reporting(progress, what) as report:
-        report(0, len(tasks))
-        for batch in run(delayed(work)(tasks[n : n + size]) for n in range(0, len(tasks), size)):
-            results += batch
-            report(len(results), len(tasks))
+    report(0, len(tasks))
+    for batch in run(delayed(work)(tasks[n : n + size]) for n in range(0, len(tasks), size)):
+        results += batch
+        report(len(results), len(tasks))
     return results
 
 

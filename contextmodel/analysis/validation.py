@@ -2,22 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import chain
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from contextmodel.analysis.fitting import Fit, solve
+from contextmodel.analysis.folds import by_condition, by_item, fit_folds, without
 from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
-from contextmodel.analysis.search import search_each, starting_points
 from contextmodel.analysis.space import Names
-from contextmodel.analysis.tasks import Progress, standing_at
+from contextmodel.analysis.tasks import Progress, only_cancelling, reporting
 from contextmodel.models import scoring
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.errors import StudyError
-from contextmodel.studies.response_kind import Cells, Observed
+from contextmodel.studies.response_kind import Observed
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
 
@@ -119,48 +117,21 @@ def cross_validate(
     """
     problem = Problem.of(model, loss, free=free, shared=shared, starts=starts, seed=seed)
     of_curves = any(study.has_curves for study in problem.studies)
-    folds = _by_condition(problem) if of_curves else _by_item(problem.studies)
-    points = starting_points(problem.space, problem.space.defaults(), problem.starts, problem.seed)
-    others, running = partial(_without, problem.studies), (n_jobs, progress, "Cross-validating")
-    found = search_each(problem.objective, others, folds, points, running)
+    folds = by_condition(problem) if of_curves else by_item(problem.studies)
+    with reporting(progress, "Cross-validating") as report:
+        whole = solve(problem, problem.space.learns and only_cancelling(report))
+        found = fit_folds(whole, folds, n_jobs, report)
     predicted = [np.full(study.observed.values.shape, np.nan) for study in problem.studies]
     baseline = [rows.copy() for rows in predicted]
     for fold, x in zip(folds, found, strict=True):
-        expected, rest = problem.with_point(x).predictions(), others(fold)
+        expected, rest = problem.with_point(x).predictions(), without(problem.studies, fold)
         for number, rows in enumerate(fold):
             if rows.any():
                 own = rest[number]
                 predicted[number][rows] = expected[number][rows]
                 constant = _mean_curve(rest, len(rows)) if of_curves else own.kind.constant(own)[0]
                 baseline[number][rows] = constant
-    return Validation(
-        solve(problem, problem.space.learns and standing_at(1, progress)), predicted, baseline
-    )
-
-
-Fold = list[Cells]  # the rows that are left out of each condition
-
-
-def _by_item(studies: Sequence[Study]) -> list[Fold]:
-    answered = [np.compress(s.observed.scored.any(1), s.items).tolist() for s in studies]
-    if min(map(len, answered)) < 2:
-        raise StudyError("Cross-validation needs responses to two items or more.")
-    items, names = dict.fromkeys(chain(*answered)), [np.array(study.items) for study in studies]
-    return [[own == item for own in names] for item in items]
-
-
-def _by_condition(problem: Problem) -> list[Fold]:
-    blocks = [len(study.observed.values) for study in problem.studies]
-    if len(blocks) < 2 or not problem.space.all_shared:
-        raise StudyError(
-            "A curve's blocks follow from one another, so a whole condition is left out at a time. "
-            "That needs the curves of two conditions or more, with all their values shared."
-        )
-    return [[np.full(n, own == out) for own, n in enumerate(blocks)] for out in range(len(blocks))]
-
-
-def _without(studies: Sequence[Study], fold: Fold) -> list[Observed]:
-    return [study.observed.without(rows) for study, rows in zip(studies, fold, strict=True)]
+    return Validation(whole, predicted, baseline)
 
 
 def _mean_curve(curves: Sequence[Observed], blocks: int) -> Matrix:

@@ -12,7 +12,7 @@ from contextmodel.studies.errors import InputError
 
 def with_guessing(memberships: Matrix, guess: Matrix) -> Matrix:
     """guess / K + (1 - guess) * P, for K categories. An A&B exemplar's larger total is kept."""
-    return guess * row_sums(memberships) / memberships.shape[-1] + (1 - guess) * memberships
+    return (1 - guess) * memberships + guess / memberships.shape[-1] * row_sums(memberships)
 
 
 def with_scaling(memberships: Matrix, gamma: Matrix) -> Matrix:

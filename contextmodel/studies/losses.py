@@ -39,17 +39,22 @@ def max_abs(predicted: Matrix, observed: Matrix, softness: float = 0) -> tuple[A
     return (largest + softness * np.log(total))[..., 0], (above - below) / total
 
 
+def _bend_of_max_abs(predicted: Matrix, observed: Matrix, softness: float) -> Matrix:
+    return np.abs(max_abs(predicted, observed, softness)[1]) / softness
+
+
 @dataclass(frozen=True)
 class Loss:
     words: str
     of: Callable[..., tuple[Any, Matrix]]
-    # Its second derivative over the predictions, unless it has corners.
-    curvature: Callable[[Matrix, Matrix], Matrix] | None = None
+    # Its second derivative over each prediction, given the same arguments; None if of no use.
+    curvature: Callable[[Matrix, Matrix, float], Matrix] | None
+    has_corners: bool = False
 
 
 LOSSES = {
-    "max_abs": Loss("largest gap", max_abs),
-    "mean_abs": Loss("mean gap", mean_abs),
-    "sse": Loss("squared gaps", sse, lambda predicted, _: np.full(predicted.shape, 2.0)),
-    "nll": Loss("likelihood", nll, lambda predicted, counts: counts / predicted**2),
+    "max_abs": Loss("largest gap", max_abs, _bend_of_max_abs, has_corners=True),
+    "mean_abs": Loss("mean gap", mean_abs, None, has_corners=True),
+    "sse": Loss("squared gaps", sse, lambda predicted, *_: np.full(predicted.shape, 2.0)),
+    "nll": Loss("likelihood", nll, lambda predicted, counts, _: counts / predicted**2),
 }

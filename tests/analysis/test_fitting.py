@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,8 +7,11 @@ from scipy.optimize import differential_evolution
 
 import contextmodel as cm
 from benchmarks import shapes
+from contextmodel.analysis.bootstrap import Resampler
 from contextmodel.analysis.objective import Objective
+from contextmodel.analysis.search import search, search_each
 from contextmodel.analysis.space import Space
+from contextmodel.analysis.tasks import silent
 from tests.examples import Additive, Sharpened
 
 LOSSES = ["sse", "mean_abs", "max_abs", "nll"]
@@ -267,3 +272,21 @@ def test_every_analysis_takes_several_conditions(faces):
     middle = {"s[eye_height]": 0.5, "s[nose_length]": 0.5}
     expected = sum(one.with_params(middle).score().nll for one in models.values())
     assert heights.loc[0.5, 0.5] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("free", [["s"], ["s", "w"]])
+def test_resamples_fitted_together_by_the_largest_gap_are_as_good_as_each_alone(diseases, free):
+    problem = cm.fit(diseases, free=free).problem
+    space, draw = problem.space, partial(Resampler(problem.studies).draw, 0)
+    start = [space.encode(space.held)]
+    together = search_each(problem.objective, draw, range(12), start, None, silent)
+    for number, point in enumerate(together):
+        alone = Objective(space, draw(number), "max_abs")
+        assert alone.exact(point) <= search(alone, start).loss + 1e-6
+
+
+def test_many_folds_reach_the_fits_that_each_would_from_all_its_starts(monkeypatch):
+    model = shapes.answered(shapes.design(30, 12, 3, 3), trials=20)
+    shared = cm.cross_validate(model).predictions
+    monkeypatch.setattr("contextmodel.analysis.folds._MANY_FOLDS", 99)
+    assert shared.to_numpy() == pytest.approx(cm.cross_validate(model).predictions, abs=1e-4)

@@ -183,7 +183,7 @@ def test_progress_is_reported_and_can_cancel(diseases):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        cm.bootstrap(diseases, progress=progress)
+        cm.bootstrap(diseases, loss="mean_abs", progress=progress)
     assert seen == [(0, 200), (1, 200), (2, 200)]
 
 
