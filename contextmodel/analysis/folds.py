@@ -17,7 +17,7 @@ from contextmodel.studies.study import Study
 
 Fold = list[Cells]  # the rows that are left out of each condition
 
-_MANY_FOLDS, _GROUPS = 24, 3
+_MANY_FOLDS = 24
 
 
 def by_item(studies: Sequence[Study]) -> list[Fold]:
@@ -45,7 +45,7 @@ def without(studies: Sequence[Study], fold: Fold) -> list[Observed]:
 def fit_folds(whole: Fit, folds: list[Fold], n_jobs: int | None, report: Report) -> list[Matrix]:
     """No fold's search starts from values that know its item, as some might never move from them.
 
-    Many folds are much alike. Each then starts from a fit that leaves out its item and many more.
+    Many folds are much alike. Each then has one start, and the others' fits are its check.
     """
     problem, count = whole.problem, len(folds)
     space, others = problem.space, partial(without, problem.studies)
@@ -53,23 +53,12 @@ def fit_folds(whole: Fit, folds: list[Fold], n_jobs: int | None, report: Report)
     fit_each = partial(search_each, problem.objective, others, n_jobs=n_jobs)
     if count < _MANY_FOLDS or space.learns or not space.smooth:
         return fit_each(folds, starts, report=report)
-    groups = [folds[first::_GROUPS] for first in range(_GROUPS)]
-    larger = [[np.any(rows, axis=0) for rows in zip(*group, strict=True)] for group in groups]
-    warm = fit_each(larger, starts[:1], report=lambda *_: report(0, count))
-    found = [starts[0]] * count
-    for first, (group, start) in enumerate(zip(groups, warm, strict=True)):
-        tell = partial(_after, report, first * count // _GROUPS, count)
-        found[first::_GROUPS] = fit_each(group, [start], report=tell)
+    found = fit_each(folds, starts[:1], report=report)
     # If the whole fit, or another fold's, suits a fold better than its own, it is in a poor valley.
     objective, points = problem.objective, np.array([*found, space.encode(space.held)])
     targets = np.array([objective.target_of(others(fold)) for fold in folds])
     with np.errstate(all="ignore"):
         losses = objective.losses(objective.predict(points), targets)
     for number in np.flatnonzero(losses.diagonal() > losses.min(axis=1) * (1 + 1e-6)):
-        afresh = [found[number], *starts]
-        (found[number],) = fit_each([folds[number]], afresh, report=lambda *_: report(count, count))
+        (found[number],) = fit_each([folds[number]], starts, report=lambda *_: report(count, count))
     return found
-
-
-def _after(report: Report, before: int, total: int, done: int, _: int) -> None:
-    report(min(before + done, total), total)
