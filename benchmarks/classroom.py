@@ -6,10 +6,11 @@ import time
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks import pages
+from benchmarks import rivals
 from benchmarks.timing import duration, heading, row, verdict
-from tests.browser.harness import launch
-from tests.browser.visitors import Visitor
+from support import pages
+from support.servers import launch
+from support.visitors import Visitor
 
 VISITORS = 30
 
@@ -52,14 +53,14 @@ def in_a_browser(server):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        with pages.start("app", folder) as server:
+        with rivals.start("app", folder) as server:
             time.sleep(3)
             ours = asyncio.run(crowd(server, True))
         # Without these, some of the baseline's kernels can time out or clash over a port.
         patient = "--VoilaExecutor.startup_timeout=300", "--KernelManager.transport=ipc"
-        with pages.start("baseline", folder, *patient) as server:
+        with rivals.start("baseline", folder, *patient) as server:
             theirs = asyncio.run(crowd(server, False))
-        with pages.start("app", folder) as server:
+        with rivals.start("app", folder) as server:
             drawn = in_a_browser(server)
 
     heading(

@@ -11,10 +11,11 @@ from statistics import mean, median
 from playwright.sync_api import sync_playwright
 
 import contextmodel as cm
-from benchmarks import pages
+from benchmarks import rivals
 from benchmarks.timing import heading, row, verdict
-from tests.browser.harness import launch
-from tests.browser.visitors import Visitor
+from support import pages
+from support.servers import launch
+from support.visitors import Visitor
 
 KINDS, ROUNDS = ("app", "baseline", "floor"), 4
 # Milliseconds between presses. Within about 200, stock voila meets a 40 ms stall in TCP.
@@ -80,7 +81,7 @@ def main():
     figures = {kind: defaultdict(list) for kind in KINDS}
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
-        servers = {kind: stack.enter_context(pages.start(kind, folder)) for kind in KINDS}
+        servers = {kind: stack.enter_context(rivals.start(kind, folder)) for kind in KINDS}
         browser = launch(stack.enter_context(sync_playwright()))
         time.sleep(3)
         for _ in range(ROUNDS):
@@ -106,7 +107,7 @@ def main():
         "Fit, from click to moved sliders", f"{fit:.0f} ms", "", "", f"{fit / step:.1f} steps", "20"
     )
 
-    with pages.start("app", None) as server:
+    with rivals.start("app", None) as server:
         sizes = asyncio.run(memory_over_time(server))
     print(
         "\nOne kernel's resident memory is {:.1f} MiB after 10,000 moves, {:.1f} after 20,000,\n"

@@ -9,10 +9,10 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 import contextmodel as cm
-from benchmarks import shapes
 from benchmarks.timing import duration, heading, race, row, verdict
 from contextmodel.analysis.bootstrap import Resampler
 from contextmodel.studies.choices import log_orderings
+from support import shapes
 
 
 class Baseline:
@@ -93,7 +93,7 @@ def prediction():
     )
     assert np.allclose(grid, expected, atol=1e-10)
     script = (
-        "import contextmodel as cm; from benchmarks import shapes\n"
+        "import contextmodel as cm; from support import shapes\n"
         "cm.GCM(shapes.design(10_000, 10_000, 20, 10)).predict()\n"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )

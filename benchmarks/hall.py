@@ -13,14 +13,15 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 
 import contextmodel as cm
-from benchmarks import pages
+from benchmarks import rivals
 from benchmarks.classroom import megabytes
 from benchmarks.timing import duration, heading, row
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.store import ClassFile
-from tests.browser.harness import Server, launch
-from tests.browser.visitors import Student
-from tests.classroom.participations import finished_record
+from support import pages
+from support.participations import finished_record
+from support.servers import Server, launch
+from support.visitors import Student
 
 STUDENTS, ARRIVING_S, SCREEN_S = 300, 10, 2
 
@@ -120,7 +121,7 @@ def main():
         browser = launch(playwright)
         with (
             serve(Path(folder, "ours.db")) as ours,
-            serve(Path(folder, "theirs.db"), env=pages.released(folder)) as theirs,
+            serve(Path(folder, "theirs.db"), env=rivals.released(folder)) as theirs,
         ):
             links = [server.printed(r"join at (\S+)") for server in (ours, theirs)]
             runs = [[on_a_phone(browser, link) for link in links] for _ in range(3)]

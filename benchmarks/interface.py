@@ -6,9 +6,9 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import contextmodel as cm
-from benchmarks import pages, shapes
 from benchmarks.timing import duration, heading, row, timed
-from tests.browser.harness import Server, launch
+from support import pages, shapes
+from support.servers import Server, launch
 
 # Clicks, or picks, inside the page and waits there, so that the driver's own delays do not count.
 _ACT = """async ([target, value, selector, text]) => {

@@ -8,11 +8,12 @@ import pandas as pd
 from playwright.sync_api import sync_playwright
 
 import contextmodel as cm
-from benchmarks import pages, plain_learners
+from benchmarks import plain_learners
 from benchmarks.timing import duration, heading, race, row, timed, verdict
 from contextmodel.app.outcome import DRAFT
 from contextmodel.models.learning.training import orders
-from tests.browser.harness import Server, launch
+from support import pages
+from support.servers import Server, launch
 
 PLAIN = [
     (cm.ALCOVE, plain_learners.alcove, 80),

@@ -5,8 +5,8 @@ import sys
 import tempfile
 
 import contextmodel as cm
-from benchmarks import shapes
 from benchmarks.timing import duration, heading, row, timed
+from support import shapes
 
 
 def library_jobs(path):

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks import shapes
 from benchmarks.timing import duration, heading, race, row
+from support import shapes
 
 
 def one_file(folder, study, rows, participants):

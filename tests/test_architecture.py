@@ -3,11 +3,12 @@ import inspect
 import re
 import subprocess
 import sys
+from itertools import permutations
 
 import pytest
 
 import contextmodel as cm
-from tests.browser.harness import ROOT
+from support.servers import ROOT
 
 CHAIN = ["studies", "reading", "models", "analysis", "plots", "reporting"]
 MAY_IMPORT = {layer: CHAIN[:place] for place, layer in enumerate(CHAIN)} | {
@@ -19,8 +20,8 @@ MAY_IMPORT = {layer: CHAIN[:place] for place, layer in enumerate(CHAIN)} | {
 }
 
 
-def imports(layer):
-    for file in (ROOT / "contextmodel" / layer).rglob("*.py"):
+def imports(folder):
+    for file in folder.rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom):
                 yield node.module
@@ -30,7 +31,7 @@ def imports(layer):
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_run_one_way(layer):
-    names = set(imports(layer))
+    names = set(imports(ROOT / "contextmodel" / layer))
     ours = {f"{name}.".split(".")[1] for name in names if name.startswith("contextmodel")}
     assert layer in ours and ours <= {layer, "resources", *MAY_IMPORT[layer]}
     assert layer in ("app", "server") or not names & {"ipywidgets", "anywidget"}
@@ -64,3 +65,9 @@ def test_every_public_function_describes_its_parameters():
     for one in public:
         names = set(inspect.signature(one).parameters) - {"self"}
         assert names <= set(re.findall(r"\w+", inspect.getdoc(one))), one
+
+
+@pytest.mark.parametrize(("one", "other"), permutations(["tests", "benchmarks"]))
+def test_tests_and_benchmarks_share_only_what_is_in_support(one, other):
+    for folder in (one, "support"):
+        assert other not in {name.partition(".")[0] for name in imports(ROOT / folder)}

@@ -15,8 +15,8 @@ from contextmodel.classroom.store import ClassFile
 from contextmodel.cli import main
 from contextmodel.reading.write import to_xlsx
 from contextmodel.resources import LESSONS
-from tests.browser.harness import ROOT, Server
-from tests.classroom.participations import finished_record
+from support.participations import finished_record
+from support.servers import ROOT, Server
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -11,9 +11,9 @@ import pytest
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.store import ClassFile
 from contextmodel.server.forking import not_inherited
-from tests.browser.harness import Server
-from tests.browser.visitors import Student, Visitor
-from tests.classroom.participations import finished_record
+from support.participations import finished_record
+from support.servers import Server
+from support.visitors import Student, Visitor
 
 
 def run(coroutine):

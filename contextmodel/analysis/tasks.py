@@ -1,8 +1,10 @@
 """Run many fits, on one core or many, and tell of the progress."""
 
+import os
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -75,7 +77,11 @@ def run_batches(
     # A worker is sent the study once per batch; alone, each task can report and be cancelled.
     size = at_once or (1 if effective_n_jobs(n_jobs) == 1 else 1 + len(tasks) // _MOST_BATCHES)
     # Batches in step are over sooner than a process could start.
-    run = Parallel(n_jobs=n_jobs, return_as="generator", prefer="threads" if at_once else None)
+    prefer, tether = (
+        "threads" if at_once else None,
+        {"initializer": _tether, "initargs": [os.getpid()]},
+    )
+    run = Parallel(n_jobs=n_jobs, return_as="generator", prefer=prefer, **tether)
     results: list[T] = []
     report(0, len(tasks))
     for batch in run(delayed(work)(tasks[n : n + size]) for n in range(0, len(tasks), size)):
@@ -86,3 +92,17 @@ def run_batches(
 
 def _each(work: Callable[[Any], T], batch: Sequence[Any]) -> list[T]:
     return [work(task) for task in batch]
+
+
+def _tether(parent: int) -> None:
+    """A worker ends with the process that started it, even one that was killed."""
+    import psutil
+
+    def watch() -> None:
+        with suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,7 +1,6 @@
 """Voila, set up to serve this one app safely and quickly."""
 
 import asyncio
-import gzip
 import hmac
 import logging
 import math
@@ -11,12 +10,10 @@ import secrets
 import socket
 import time
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-import plotly
 import tornado.ioloop
 import tornado.web
 from jupyter_server.auth.decorator import allow_unauthenticated
@@ -28,9 +25,9 @@ from voila.tornado.handler import TornadoVoilaHandler
 from contextmodel.classroom.trouble import TroubleBoard
 from contextmodel.resources import PLOTLY_JS
 from contextmodel.server.kernels import OwnKernel, PromptConnection
+from contextmodel.server.scripts import PLOTLY_PATH, PlotlyHandler, compressing, packed
 from contextmodel.server.students import LOCAL_NAMES, Hall, StudentHandler
 
-_PLOTLY_PATH = f"/plotly-{plotly.__version__}.js"
 _EXTENSIONS = [
     "anywidget",
     "@jupyter-widgets/jupyterlab-manager",
@@ -101,21 +98,6 @@ class PageHandler(TornadoVoilaHandler):
         return super().flush(include_footers)
 
 
-class PlotlyHandler(tornado.web.RequestHandler):
-    """plotly.js, which a browser then loads while its kernel starts, and keeps."""
-
-    def get(self) -> None:
-        self.set_header("Content-Type", "text/javascript; charset=utf-8")
-        self.set_header("Content-Encoding", "gzip")
-        self.set_header("Cache-Control", "max-age=31536000, immutable")
-        self.finish(_packed_plotly())
-
-
-@cache
-def _packed_plotly() -> bytes:
-    return gzip.compress(PLOTLY_JS.read_bytes())
-
-
 class _Server(HTTPServer):
     def handle_stream(self, stream: Any, address: Any) -> None:
         if os.name == "nt" and len(self._connections) >= _WINDOWS_CONNECTIONS:
@@ -142,7 +124,7 @@ class Dashboard(Voila):
                 "allow_template_override": "NO",
                 "allow_theme_override": "NO",
                 "kernel_spec_manager_class": OwnKernel,
-                "resources": {"plotly_url": _PLOTLY_PATH},
+                "resources": {"plotly_url": PLOTLY_PATH},
             },
             MappingKernelManager={
                 "cull_idle_timeout": IDLE_SECONDS,
@@ -200,12 +182,16 @@ class Dashboard(Voila):
 
     def init_handlers(self) -> list[Any]:
         *routes, (pattern, _, arguments) = super().init_handlers()
-        routes = [route for route in routes if route[0].startswith(_ROUTES)]
+        routes = [
+            (path, compressing(handler), *rest)
+            for path, handler, *rest in routes
+            if path.startswith(_ROUTES)
+        ]
         if self.hall:
             routes += [
                 ("/join(?:/(.+))?", StudentHandler, {"hall": self.hall, "token": self.secret})
             ]
-        return [*routes, (_PLOTLY_PATH, PlotlyHandler), (pattern, PageHandler, arguments)]
+        return [*routes, (PLOTLY_PATH, PlotlyHandler), (pattern, PageHandler, arguments)]
 
     async def _keep_watch(self) -> None:
         """Waking often also lets Windows notice Ctrl+C."""
@@ -220,7 +206,7 @@ class Dashboard(Voila):
         tornado.ioloop.PeriodicCallback(self._keep_watch, 500).start()
         self.ioloop = tornado.ioloop.IOLoop.current()
         self.ioloop.add_callback(self._on_ready)
-        self.ioloop.add_callback(_packed_plotly)
+        self.ioloop.add_callback(packed, str(PLOTLY_JS))
         try:
             self.ioloop.start()
         except KeyboardInterrupt:

@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import contextmodel as cm
-from benchmarks import intervals, shapes, verdicts
 from contextmodel.analysis.comparison import decide
 from contextmodel.analysis.verdicts import THEORIES
+from support import intervals, shapes, verdicts
 
 
 @pytest.mark.parametrize(("name", "lead"), [("five-four-shapes", 23.9), ("five-four-faces", 41.0)])

@@ -6,12 +6,12 @@ import pytest
 from scipy.optimize import differential_evolution
 
 import contextmodel as cm
-from benchmarks import shapes
 from contextmodel.analysis.bootstrap import Resampler
 from contextmodel.analysis.objective import Objective
 from contextmodel.analysis.search import search, search_each
 from contextmodel.analysis.space import Space
 from contextmodel.analysis.tasks import silent
+from support import shapes
 from tests.examples import Additive, Sharpened
 
 LOSSES = ["sse", "mean_abs", "max_abs", "nll"]

@@ -1,15 +1,20 @@
+import subprocess
+import sys
+from contextlib import suppress
 from unittest.mock import Mock
 
 import joblib
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 import contextmodel as cm
-from benchmarks import shapes
 from contextmodel.analysis.bootstrap import Resampler
 from contextmodel.analysis.tasks import reporting
 from contextmodel.models.predicting import all_memberships, expected_responses
+from support import shapes
+from support.servers import wait_until
 from tests.examples import Additive, Sharpened, table
 
 
@@ -221,3 +226,23 @@ def test_a_held_share_stays_put_in_tipping_points_and_the_landscape(diseases):
     there = {"c": heights.columns[1], "attention[D1]": 1 / 3, "attention[D2]": 0.5}
     assert heights.iloc[1, 1] == model.with_params(there).score().r
     assert heights.iloc[2].isna().all()
+
+
+def test_workers_end_with_their_parent_even_if_it_is_killed():
+    script = (
+        "import contextmodel as cm, os, time\n"
+        "cm.recover(cm.load_model('five-four-faces'), runs=2, n_jobs=3)\n"
+        "print(flush=True); time.sleep(60)"
+    )
+    with psutil.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        workers = parent.children()
+        parent.kill()
+
+    def is_gone(worker):
+        with suppress(psutil.NoSuchProcess):
+            return worker.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    assert len(workers) >= 3
+    wait_until(lambda: all(map(is_gone, workers)), 15)

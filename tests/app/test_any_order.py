@@ -16,8 +16,8 @@ from contextmodel.models.catalogue import KINDS
 from contextmodel.models.conditions import by_condition
 from contextmodel.models.predicting import all_memberships
 from contextmodel.reading.write import to_csv
+from support.participations import finished_record
 from tests.app.driver import Driver
-from tests.classroom.participations import finished_record
 
 STEPS = 45
 TYPED = ["0.9", "0,25", "0", "1", "100", "-1", "abc", "", "A", "B", "1e-7", "<b>"]

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import contextmodel as cm
-from benchmarks import shapes
 from contextmodel.analysis.tipping import in_words
 from contextmodel.models.predicting import all_memberships
+from support import shapes
 from tests.app.driver import Driver
 from tests.examples import Additive, Sharpened
 

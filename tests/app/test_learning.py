@@ -8,8 +8,8 @@ from bs4 import BeautifulSoup
 
 import contextmodel as cm
 from contextmodel.app.outcome import DRAFT
+from support.participations import learning_record
 from tests.app.driver import Driver
-from tests.classroom.participations import learning_record
 
 
 def figure(app, name):

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import contextmodel as cm
-from benchmarks import shapes
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.models.predicting import all_memberships
 from contextmodel.server.serve import open_class
+from support import shapes
+from support.participations import finished_record
 from tests.app.driver import Driver
-from tests.classroom.participations import finished_record
 
 
 @pytest.fixture

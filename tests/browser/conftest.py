@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.harness import DRAWN, Server, find_browser, launch
+from support.servers import DRAWN, Server, find_browser, launch
 
 
 @pytest.fixture(scope="package")

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 from tornado.websocket import websocket_connect
 
-from tests.browser.harness import free_port, is_listening, wait_until
+from support.servers import free_port, is_listening, wait_until
 
 
 @contextmanager

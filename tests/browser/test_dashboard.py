@@ -9,10 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 import contextmodel as cm
-from benchmarks import pages, shapes
 from contextmodel.models.conditions import by_condition
+from support import pages, shapes
+from support.servers import DRAWN, ROOT, Server, wait_until
 from tests.browser.actions import button, click_middle, press, shows, tab, value_box
-from tests.browser.harness import DRAWN, ROOT, Server, wait_until
 from tests.examples import HOSTILE, hostile_study
 
 
@@ -246,3 +246,18 @@ def test_the_page_fits_its_screen(visit, dashboard, size):
         assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
         for part in (".cm-controls", ".cm-heatmap", ".cm-agreement") if size[0] > 400 else ():
             assert page.locator(part).evaluate("part => part.getBoundingClientRect().bottom") <= 768
+
+
+def test_the_dashboard_fetches_under_three_megabytes(visit, dashboard):
+    page = visit(dashboard.url)
+    sizes = page.evaluate("performance.getEntriesByType('resource').map(one => one.transferSize)")
+    assert 1_000_000 < sum(sizes) < 3_000_000
+
+
+def test_a_drawing_that_cannot_be_nudged_is_drawn_again(visit, dashboard, diseases):
+    page = visit(dashboard.url)
+    shows(page, diseases)
+    page.evaluate("delete document.querySelector('.cm-scatter-figure .trace').__data__")
+    press(page, "s[D3]", "ArrowRight", 2)
+    shows(page, diseases.with_params({"s[D3]": 0.37}))
+    assert not page.locator("[data-failed]").count()

@@ -4,8 +4,8 @@ import venv
 
 import pytest
 
+from support.servers import ROOT, Server
 from tests.browser.actions import shows
-from tests.browser.harness import ROOT, Server
 
 
 @pytest.fixture(scope="module")
@@ -33,4 +33,4 @@ def test_an_installed_copy_runs_the_dashboard_with_its_data(
         assert server.kernels()[0].cmdline()[0] == str(python)
     copy = "from contextmodel.server.lab import *; copy_notebooks(Path())"
     subprocess.run([python, "-c", copy], cwd=tmp_path, check=True)
-    assert len(list(tmp_path.glob("lessons/*.ipynb"))) == 5
+    assert len(list(tmp_path.glob("lessons/*.ipynb"))) == 6

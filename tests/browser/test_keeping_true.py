@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 import contextmodel as cm
-from benchmarks import shapes
+from support import shapes
+from support.servers import DRAWN
 from tests.browser.actions import button, middle, press, shows, swipe, tab, value_box
-from tests.browser.harness import DRAWN
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 

@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 import contextmodel as cm
 from contextmodel.cli import main
+from support.servers import Server
 from tests.browser.actions import SCREEN, button, press
-from tests.browser.harness import Server
 
 CURVES = ".cm-curves-figure .main-svg"
 # The model's curves as they are drawn, read back through their axis.

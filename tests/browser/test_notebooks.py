@@ -7,9 +7,9 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks import pages
+from support import pages
+from support.servers import DRAWN, ROOT, Server
 from tests.browser.actions import button
-from tests.browser.harness import DRAWN, ROOT, Server
 
 MANUAL = re.findall(r"```python\n(.*?)```", (ROOT / "docs/app.md").read_text("utf-8"), re.DOTALL)
 OPEN = "import contextmodel as cm, ipywidgets as w\nmodel = cm.load_model('diseases')\n"

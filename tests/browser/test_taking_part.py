@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 import contextmodel as cm
 from contextmodel.classroom.store import ClassFile
 from contextmodel.cli import main
+from support.servers import ROOT, Server
 from tests.browser.actions import SCREEN, button, middle, practise, rate, shows, swipe, tab
 from tests.browser.engines import ENGINES, is_installed
-from tests.browser.harness import ROOT, Server
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
@@ -181,7 +181,7 @@ def test_the_students_page_in_other_browsers(engine, tmp_path):
 
 _IN_A_NETWORK = """
 import sys, urllib.request
-from tests.browser.harness import Server
+from support.servers import Server
 with Server("contextmodel", "serve", "--class", sys.argv[1], "--host", "0.0.0.0") as server:
     link = server.printed(r"join at (\\S+)")
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

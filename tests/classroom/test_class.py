@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 
 import contextmodel as cm
-from benchmarks import shapes
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.screens import screens
 from contextmodel.classroom.store import ClassFile
 from contextmodel.cli import main
 from contextmodel.server.results import result
 from contextmodel.server.serve import open_class
+from support import shapes
+from support.participations import finished_record
 from tests.app.driver import Driver
-from tests.classroom.participations import finished_record
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

@@ -4,7 +4,7 @@ import contextmodel as cm
 from contextmodel.classroom.store import ClassFile
 from contextmodel.cli import main
 from contextmodel.server.results import result
-from tests.classroom.participations import learning_record
+from support.participations import learning_record
 
 
 @pytest.fixture

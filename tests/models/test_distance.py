@@ -1,12 +1,13 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import contextmodel as cm
-from benchmarks import shapes
 from contextmodel.models.predicting import all_memberships, on_one_item
+from support import shapes
 
 
 def test_setting_some_shares_rescales_the_others(diseases):
@@ -50,8 +51,8 @@ def test_a_large_study_in_blocks_equals_its_items_alone(kind, distance):
         )
 
 
-def test_catlearn_cases(outside):
-    for case in json.loads((outside / "catlearn-cases.json").read_text())["cases"]:
+def test_catlearn_cases():
+    for case in json.loads((Path(__file__).parent / "catlearn-cases.json").read_text())["cases"]:
         given = case["inputs"]
         training = pd.DataFrame(given["exemplars"]).add_prefix("d")
         training = training.assign(category=given["category"], frequency=given["memory_strength"])

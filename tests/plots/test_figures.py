@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import contextmodel as cm
-from benchmarks import shapes
 from contextmodel.models.predicting import all_memberships, expected_responses
+from support import shapes
 from tests.examples import hostile_study
 
 

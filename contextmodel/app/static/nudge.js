@@ -16,8 +16,16 @@ function shapeOf({ data, layout }) {
   return JSON.stringify([traces, layout]);
 }
 
-// Returns false, having changed nothing, if the drawing is not laid out as expected.
-function nudge(place, { data }) {
+// Returns false if the drawing is not as expected, as another version of plotly's may not be.
+function nudge(place, figure) {
+  try {
+    return changeInPlace(place, figure);
+  } catch {
+    return false;
+  }
+}
+
+function changeInPlace(place, { data }) {
   const groups = new Map([...place.querySelectorAll(".cartesianlayer :is(.trace, .hm)")].map((group) => [group.__data__[0].trace.index, group]));
   const changes = [];
   for (const [index, trace] of data.entries()) {

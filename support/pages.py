@@ -1,17 +1,13 @@
 """Time a slider in a real browser, on any of the pages being compared."""
 
-import io
 import json
 import random
-import subprocess
-import tarfile
 import time
 from pathlib import Path
 from statistics import mean
 
-from tests.browser.harness import DRAWN, ROOT, Server
+from support.servers import DRAWN
 
-RELEASED = "fdf2ef7"
 PROBE = (Path(__file__).parent / "probe.js").read_text("utf-8")
 READY = {
     "app": f".cm-app:has({DRAWN}):has(.cm-scatter-figure .main-svg):has(.noUi-handle)",
@@ -27,25 +23,6 @@ def notebook(folder, name, code):
     path = Path(folder, f"{name}.ipynb")
     path.write_text(json.dumps(book | {"metadata": {"kernelspec": kernel}}))
     return path
-
-
-def start(kind, folder, *arguments):
-    if kind == "app":
-        return Server("contextmodel", "serve", *arguments)
-    code = f"from benchmarks.baseline_app import build\nbuild(plots={kind == 'baseline'})"
-    prompt = (
-        "--Voila.kernel_websocket_connection_class=contextmodel.server.kernels.PromptConnection"
-    )
-    options = [prompt] if kind == "floor" else arguments
-    return Server("voila", notebook(folder, kind, code), *options, env={"PYTHONPATH": str(ROOT)})
-
-
-def released(folder):
-    """The environment in which `python -m contextmodel` is the released version, from git."""
-    archive = subprocess.check_output(["git", "archive", RELEASED], cwd=ROOT)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(Path(folder, "released"), filter="data")
-    return {"PYTHONPATH": str(Path(folder, "released"))}
 
 
 def open_page(browser, url, ready):

@@ -1,4 +1,4 @@
-"""Real servers and a real browser, for the tests and the benchmarks."""
+"""Real servers and a real browser."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 DRAWN = ".cm-heatmap-figure .main-svg"
 _QUIET = [
     "--disable-background-networking",

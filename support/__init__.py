@@ -1,0 +1,1 @@
+"""What the tests and the benchmarks share: servers, a browser, and simulated studies and people."""
