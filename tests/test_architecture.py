@@ -3,7 +3,6 @@ import inspect
 import re
 import subprocess
 import sys
-from itertools import permutations
 
 import pytest
 
@@ -67,7 +66,7 @@ def test_every_public_function_describes_its_parameters():
         assert names <= set(re.findall(r"\w+", inspect.getdoc(one))), one
 
 
-@pytest.mark.parametrize(("one", "other"), permutations(["tests", "benchmarks"]))
+@pytest.mark.parametrize(("one", "other"), [("tests", "benchmarks"), ("benchmarks", "tests")])
 def test_tests_and_benchmarks_share_only_what_is_in_support(one, other):
     for folder in (one, "support"):
         assert other not in {name.partition(".")[0] for name in imports(ROOT / folder)}

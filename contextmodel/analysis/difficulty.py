@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise, permutations
 
 import numpy as np
+import pandas as pd
 
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.study import Study
@@ -14,6 +15,12 @@ from contextmodel.studies.wording import listing
 _TIED = 0.15
 
 
+def shared_blocks(studies: Mapping[str, Study]) -> list[int]:
+    """Those that every condition has. One that has only its early blocks would seem the harder."""
+    each = (set(np.flatnonzero(study.observed.scored).tolist()) for study in studies.values())
+    return sorted(set.intersection(*each))
+
+
 @dataclass(frozen=True)
 class Difficulty:
     means: Mapping[str, float]
@@ -21,21 +28,19 @@ class Difficulty:
 
     @classmethod
     def of_people(cls, studies: Mapping[str, Study]) -> "Difficulty":
-        means, errors = {}, {}
+        means, errors, blocks = {}, {}, shared_blocks(studies)
         for name, study in studies.items():
             answers = study.answered[0]
-            each = np.bincount(answers.who, answers.value) / np.bincount(answers.who)
-            means[name] = float(np.nanmean(answers.observed.values))
-            errors[name] = float(each.std(ddof=1) / len(each) ** 0.5) if len(each) > 1 else 0.0
+            kept = np.isin(answers.cell, blocks)
+            each = pd.Series(answers.value[kept]).groupby(answers.who[kept]).mean()
+            means[name] = float(answers.observed.values[blocks].mean())
+            errors[name] = float(each.sem()) if len(each) > 1 else 0.0
         return cls(means, errors)
 
     @classmethod
     def of_model(cls, studies: Mapping[str, Study], curves: Sequence[Matrix]) -> "Difficulty":
-        """Over the blocks that people have, where they have any."""
-        means = {}
-        for (name, study), curve in zip(studies.items(), curves, strict=True):
-            blocks = np.flatnonzero(study.observed.scored) if study.answers else slice(None)
-            means[name] = float(curve[blocks].mean())
+        blocks = shared_blocks(studies)
+        means = {n: float(curve[blocks].mean()) for n, curve in zip(studies, curves, strict=True)}
         return cls(means, dict.fromkeys(means, 0.0))
 
     @property

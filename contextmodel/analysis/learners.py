@@ -7,12 +7,13 @@ from functools import cached_property
 import pandas as pd
 
 from contextmodel.analysis import contenders
-from contextmodel.analysis.difficulty import Difficulty
+from contextmodel.analysis.difficulty import Difficulty, shared_blocks
 from contextmodel.analysis.problem import Given, Problem
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.validation import Validation
 from contextmodel.models.catalogue import KINDS, Rivals
 from contextmodel.models.learning.alcove import ALCOVE
+from contextmodel.studies.errors import StudyError
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
 
@@ -117,6 +118,8 @@ def entries(
     given: Given, posed: Problem, rivals: Rivals, terms: contenders.Terms
 ) -> dict[str, Problem]:
     """The built-in learners, the model passed and the rivals. Each has its own way of guessing."""
+    if not shared_blocks({name: model.study for name, model in posed.models.items()}):
+        raise StudyError("These curves have no block in common, so they cannot be compared.")
     terms, first = replace(terms, guessing=False, scaling=False), posed.first
     kinds = [kind for kind in KINDS.values() if kind.learns]
     built_in = {}

@@ -65,6 +65,13 @@ def curves(
     for number in range(2, len(panels) + 1):
         layout[f"yaxis{number}"]["showticklabels"] = False
     layout["grid"]["xgap"], layout["margin"]["t"] = 0.06, 44
+    layout["legend"] |= {
+        "itemwidth": 30,
+        "font": {"size": 11},
+        "x": 0.5,
+        "xanchor": "center",
+        "xref": "container",
+    }
     layout["showlegend"] = len(model) <= _MOST_NAMED
     del layout["height"]
     return drawn

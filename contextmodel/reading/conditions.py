@@ -12,6 +12,7 @@ from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
 
 MAX_CONDITIONS = 1000
+_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
 
 
 def named_in(tables: Sequence[tuple[Table, Roles]]) -> list[str]:
@@ -34,11 +35,21 @@ def rows_of(table: Table, header: str, condition: str) -> Rows:
     return table.text(header).map(lambda words: cells.key(words) == key, bool)
 
 
+def _other_spellings(conditions: Sequence[str]) -> dict[str, str]:
+    """Such as "Type II", and 2 where all the conditions are Roman numerals."""
+    spelled = {cells.key(name): name for name in conditions}
+    if spelled.keys() <= set(_ROMAN):
+        spelled |= {str(_ROMAN.index(key) + 1): name for key, name in spelled.items()}
+    starts = ("", "type", "type ", "type_", "condition ", "cond ")
+    return {start + key: name for key, name in spelled.items() for start in starts}
+
+
 def split(table: Table, roles: Roles, conditions: Sequence[str]) -> dict[str, Table]:
     """A table of responses by condition. Rows that name none come under ""."""
     if not conditions:
         return {"": table}
     known = {cells.key(name): name for name in (*conditions, "")}
+    known = (_other_spellings(conditions) if the(roles, "condition") else {}) | known
     header = the(roles, "condition") or the(roles, "participant")
     given = {cells.key(words) for words in table.text(header).used()} if header else set()
     strangers = sorted(given - known.keys())
@@ -63,7 +74,8 @@ def split(table: Table, roles: Roles, conditions: Sequence[str]) -> dict[str, Ta
         text.map(lambda words: cells.key(words) not in known, bool),
         lambda row: f'there is no condition "{text.at(row)}". Use {listing(conditions, "or")}.',
     )
-    parts = {known[key]: table.keep(rows_of(table, header, key)) for key in known if key in given}
+    whose = text.map(lambda words: known.get(cells.key(words), ""), object)
+    parts = {name: table.keep(rows) for name in (*conditions, "") if (rows := whose == name).any()}
     return {name: replace(part, skipped={}) for name, part in parts.items()} or {"": table}
 
 

@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from contextmodel.reading import headers
 from contextmodel.reading.account import Reading
 from contextmodel.reading.amounts import Part
 from contextmodel.reading.choosing import Chosen
 from contextmodel.reading.curve_layouts import block_numbers
-from contextmodel.reading.options import Arguments, Question
-from contextmodel.reading.roles import DIMENSION, the
+from contextmodel.reading.options import Question
+from contextmodel.reading.roles import DIMENSION, having, the
 from contextmodel.studies.curves import as_curves
 from contextmodel.studies.schedule import run_length
 from contextmodel.studies.study import Study
@@ -24,33 +23,45 @@ def with_schedule(study: Study, **changes: object) -> Study:
     return study.changed(about=replace(study.about, schedule=schedule))
 
 
-def check_is_of_a_test(chosen: Sequence[Chosen], reading: Reading) -> None:
-    """Trials of training without their blocks would pass for choices made after it."""
-    if "block" not in reading.options.columns and not reading.options.settles("block"):
-        table = chosen[0].table
-        counters = [h for h in table.headers if headers.is_counter(h) and "trial" not in h.lower()]
-        ways: dict[str, Arguments] = {
-            f"{header} is the block": {"columns": {"block": header}} for header in counters[:4]
-        }
-        raise Question(
-            f"This study's responses are learning curves, and {table.name} has no column block.",
-            ways | {"They are from a test, not from training": {"columns": {"block": None}}},
-        )
-
-
 class CurveReader:
     """All the tables settle the schedule. Then each condition's are gathered."""
 
     def __init__(self, study: Study, chosen: Sequence[Chosen], reading: Reading) -> None:
         self._reading = reading
-        numbers = np.concatenate([block_numbers(one.answers) for one in chosen])
-        self._first = min(int(numbers.min()), 1)
-        self._blocks = int(numbers.max()) - self._first + 1
-        if not self._first:
-            reading.remarks.append("The blocks were numbered from 0, and are now from 1.")
+        self._numbers = {one: _from_one(one) for one in chosen}
+        self._blocks = max(int(numbers.max()) for numbers in self._numbers.values())
+        self._check_block_0(study, chosen)
         blocks = max(self._blocks, study.about.schedule.get("blocks", 0))
         repeats = self._repeats(study, chosen)
         self.study = with_schedule(study, blocks=blocks, repeats=repeats, curves=True)
+
+    def _check_block_0(self, study: Study, chosen: Sequence[Chosen]) -> None:
+        """It is the first, if everybody has one like the rest. Otherwise it may be for practice."""
+        sizes = pd.concat(map(_sizes, chosen), keys=range(len(chosen))).unstack("block")
+        if 0 not in sizes:
+            return
+        alike = (
+            sizes[0].notna().all() and sizes[0].median() > 0.75 * sizes.get(1, sizes[0]).median()
+        )
+        too_many = self._blocks == study.about.schedule.get("blocks", 0) + 1 > 1
+        if (too_many or not alike) and "block 0" not in self._reading.options.use:
+            header = having(chosen[0].roles, "block")[0]
+            texts = (
+                one.table.text(having(one.roles, "block")[0])[one.answers.row] for one in chosen
+            )
+            later = {
+                w
+                for text, one in zip(texts, chosen, strict=True)
+                for w in text[block_numbers(one.answers) > 0].used()
+            }
+            raise Question(
+                "There is a block 0, which is unlike the others, or which not everybody has.",
+                {
+                    "It is the first block of those who have it": {"use": ["block 0"]},
+                    "Leave it out": {"where": {header: sorted(later, key=lambda w: (len(w), w))}},
+                },
+            )
+        self._reading.remarks.append("Blocks that were numbered from 0 are now from 1.")
 
     def _repeats(self, study: Study, chosen: Sequence[Chosen]) -> int:
         """The model's blocks must be as long as people's."""
@@ -65,9 +76,11 @@ class CurveReader:
                 )
             return stated or 1
         usual = float(pd.Series(shares).mode().max())
+        if any("no response" in why for one in chosen for why in one.table.skipped):
+            usual = float(np.ceil(usual))  # those trials were met all the same
         repeats = max(round(usual), 1)
         if usual != (stated or repeats) and "blocks" not in self._reading.options.use:
-            one, _, run = next(found for found in runs if usual in found[1] / found[2])
+            one, _, run = next(found for found in runs if len(found[1]))
             whose = "" if one.person_column else " If they are several people's, name each."
             raise Question(
                 f"{one.table.name}: a block has {round(usual * run)} trials, and in the study it "
@@ -78,7 +91,7 @@ class CurveReader:
 
     def part(self, one: Chosen, who: np.ndarray) -> Part:
         answers = one.answers
-        block = block_numbers(answers) - self._first
+        block = self._numbers[one] - 1
         if not (_is_of_trials(one) or the(one.roles, "item") or the(one.roles, DIMENSION)):
             answers.refuse(
                 pd.Index(who * self._blocks + block).duplicated(),
@@ -120,8 +133,10 @@ class CurveReader:
         ):
             last, name = block[rows[-1]], people[person] or "the table"
             perfect = last - block[rows][error[rows] > 0].max(initial=-1)  # blocks, at the end
-            met = schedule.criterion and perfect >= max(schedule.criterion // schedule.repeats, 1)
-            met = met or (of_trials and schedule.is_met(error[rows].tolist(), study.design))
+            if of_trials:
+                met = schedule.is_met(error[rows].tolist(), study.design)
+            else:
+                met = 0 < schedule.criterion <= perfect * schedule.repeats
             if stopped != "missing" and (met or (perfect and stopped == "learned")):
                 learned.append(person)
             elif last + 1 < self._blocks:
@@ -149,11 +164,20 @@ _FILLED = "Scored as making no more errors after reaching the criterion: {}."
 _UNFILLED = "Stopped early without reaching a criterion, so their later blocks are empty: {}."
 
 
-def _sizes(one: Chosen) -> np.ndarray:
+def _who(one: Chosen) -> np.ndarray:
+    row = one.answers.row
+    return one.table.text(one.person_column).codes[row] if one.person_column else np.zeros_like(row)
+
+
+def _from_one(one: Chosen) -> np.ndarray:
+    """Each row's block. Those of a person who has a block 0 move up by one."""
+    who, numbers = _who(one), block_numbers(one.answers)
+    return numbers + np.isin(who, who[numbers == 0])
+
+
+def _sizes(one: Chosen) -> "pd.Series[int]":
     """How many rows each person has in each block."""
-    answers = one.answers
-    who = one.table.text(one.person_column).codes[answers.row] if one.person_column else 0
-    return pd.DataFrame({"who": who, "block": block_numbers(answers)}).value_counts().to_numpy()
+    return pd.DataFrame({"who": _who(one), "block": block_numbers(one.answers)}).value_counts()
 
 
 def _is_of_trials(one: Chosen) -> bool:
@@ -161,4 +185,4 @@ def _is_of_trials(one: Chosen) -> bool:
 
 
 def _trials_in_blocks(one: Chosen) -> np.ndarray:
-    return _sizes(one) if _is_of_trials(one) else np.zeros(0)
+    return _sizes(one).to_numpy() if _is_of_trials(one) else np.zeros(0)

@@ -167,13 +167,13 @@ def _survey(table: Table, roles: Roles, names: Names) -> Answers:
 
 def _scores_by_block(table: Table, roles: Roles, names: Names) -> Answers:
     """A row for each block or trial of training, with its error or its accuracy."""
-    table = _without_unwanted(table, roles, names)
+    table = _of_training(table, roles, names)
     return curve_layouts.as_answers(table, roles, curve_layouts.scored(table, roles, names))
 
 
 def _choices_by_block(table: Table, roles: Roles, names: Names) -> Answers:
     """A row for each trial of training, with the category chosen."""
-    table = _without_unwanted(table, roles, names)
+    table = _of_training(table, roles, names)
     keys = either(table, having(roles, "response"), lambda w: not cells.is_blank(w) and w != "None")
     row = np.arange(len(table))
     chosen = meanings(table, roles, names, keys, row)
@@ -185,11 +185,20 @@ def _choices_by_block(table: Table, roles: Roles, names: Names) -> Answers:
     return curve_layouts.as_answers(table, roles, curve_layouts.marked(table, chosen, right, names))
 
 
-def _without_unwanted(table: Table, roles: Roles, names: Names) -> Table:
-    if not the(roles, "item"):
-        return table
-    unwanted = _items(table, roles, names).map(names.is_unwanted, bool)
-    return table.without(unwanted, "left out {} of items that you said to")
+def _of_training(table: Table, roles: Roles, names: Names) -> Table:
+    """The rows that are wanted, once their feedback is seen to be that of this study."""
+    has_items, told = _ITEM & set(roles.values()), the(roles, "correct")
+    if has_items:
+        unwanted = _items(table, roles, names).map(names.is_unwanted, bool)
+        table = table.without(unwanted, "left out {} of items that you said to")
+    if told:
+        table = table.without(
+            table.text(told).map(cells.is_blank, bool), "left out {} with no feedback"
+        )
+    if told and has_items:
+        right = meanings(table, roles, names, table.text(told), np.arange(len(table)))
+        curve_layouts.check_feedback(table, roles, _items(table, roles, names), right, names)
+    return table
 
 
 def _ask_about_other_numbers(table: Table, roles: Roles, names: Names) -> None:
@@ -225,7 +234,7 @@ TRIALS = Layout((_ITEM, {"response"}), {"correct"}, _trials)
 SURVEY = Layout(({OF_ITEM},), set(), _survey)
 # A table has the first whose needs it meets.
 LAYOUTS = [
-    Layout(({"block"}, set(OF_CURVES)), _ITEM, _scores_by_block),
+    Layout(({"block"}, set(OF_CURVES)), {"correct", *_ITEM}, _scores_by_block),
     Layout(({"block"}, {"response"}, {"correct", *_ITEM}), set(), _choices_by_block),
     Layout((_ITEM, {"category", "response"}, set(KINDS)), {"n"}, _pairs),
     TRIALS,
@@ -249,6 +258,7 @@ def find_layout(table: Table, possible: Roles, names: Names) -> tuple[Layout, Ro
                 f'{table.name} has no column "{wanted[0]}". '
                 f"Name one of its columns: {listing(table.headers, 'or', 40)}."
             )
+    curve_layouts.check_has_blocks(table, possible, names)
     roles = _with_one_kind(table, possible, names)
     for layout in LAYOUTS:
         if all(needed & set(roles.values()) for needed in layout.needs):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from contextmodel.reading.options import Options
+from contextmodel.reading.options import Arguments, Options
 from contextmodel.reading.table import Table, Text, joined
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError
@@ -116,6 +116,13 @@ class Names:
                 return renames[key]
         nothing = cells.is_blank(words) or key in _NO_RESPONSE or key in self._missing
         return "" if nothing and not self.study.design.categories.find(words) else words
+
+    def meanings_of(self, key: str) -> dict[str, Arguments]:
+        """The answers to a question about a key that is not known."""
+        ways = {f"It means {name}": name for name in self.study.categories[:8]}
+        return {
+            w: {"categories": {key: to}} for w, to in {**ways, "It is no response": None}.items()
+        }
 
     def meanings(self, text: Text, groups: Text | None) -> Text:
         """A column of keys as categories. `groups` is the column by which the keys differ."""

@@ -112,10 +112,17 @@ def _question(places: Places, values: list[str], is_block: bool, names: Names) -
     }
     why = "which are not all of the same items" if is_block else "which may not belong together"
     conditions: dict[str, Arguments] = {"They are conditions": {"columns": {"condition": header}}}
-    if blocks := headers.spelling("block", places[0][0].table.headers):
-        about_training = header in blocks or "feedback" in headers.words(header)
-        if about_training and not the(places[0][0].roles, "block"):
-            answers["They are learning curves"] = {"columns": {"block": blocks[0]}}
+    blocks = headers.spelling("block", places[0][0].table.headers)
+    if blocks and not the(places[0][0].roles, "block"):
+        as_curves: dict[str, Arguments] = {
+            "They are learning curves": {"columns": {"block": blocks[0]}}
+        }
+        if "feedback" in headers.words(header) and all(map(names.is_key, values)):
+            return Question(
+                f"{place}: these are blocks of trials with feedback, as in training.",
+                as_curves | {"Pool them, as choices in a test": {"pool": [header]}},
+            )
+        answers |= as_curves if header in blocks or "feedback" in headers.words(header) else {}
     if (
         is_block
         or any(map(headers.is_stage, values))

@@ -12,7 +12,7 @@ from contextmodel.reading.answers import Answers
 from contextmodel.reading.choosing import Chosen, choose
 from contextmodel.reading.conditions import without_responses
 from contextmodel.reading.counterbalance import turned_back
-from contextmodel.reading.curves import CurveReader, check_is_of_a_test, with_schedule
+from contextmodel.reading.curves import CurveReader, with_schedule
 from contextmodel.reading.layouts import TRIALS, meanings
 from contextmodel.reading.leftovers import check_leftovers
 from contextmodel.reading.names import Names, picture
@@ -47,16 +47,17 @@ def read_responses(study: Study, sheets: Sequence[Sheet], reading: Reading) -> S
     names.check()
     chosen = choose(sheets, names, reading)
     study, curves = _marked_if_simulated(study, chosen), None
+    groups: dict[str, list[Chosen]] = {}
+    for one in chosen:
+        groups.setdefault(one.condition, []).append(one)
+    for group in groups.values():
+        check_marks(group, group[0].names)
     if any(one.answers.kind == "error" for one in chosen):
         _check_one_kind({one.answers.kind for one in chosen})
         curves = CurveReader(study, chosen, reading)
         study = curves.study
     elif study.has_curves:
-        check_is_of_a_test(chosen, reading)
         study = with_schedule(study, curves=False)
-    groups: dict[str, list[Chosen]] = {}
-    for one in chosen:
-        groups.setdefault(one.condition, []).append(one)
     parts, used = dict(study.by_condition), dict[Sheet, list[Chosen]]()
     for name, group in groups.items():
         parts[name], kept = _read_condition(parts.get(name, study), group, reading, curves)
@@ -77,7 +78,6 @@ def _read_condition(
 ) -> tuple[Study, list[Chosen]]:
     """One condition with its responses, and the tables that those came from."""
     names = chosen[0].names
-    check_marks(chosen, names)
     check_sheets_are_people(chosen, reading)
     chosen = without_copies(chosen, reading)
     check_versions(chosen, reading)
@@ -170,7 +170,7 @@ def _labels(answers: Answers, names: Names) -> tuple[list[Label], Positions]:
     if (wrong := places < 0).any():
         words = text.at(int(wrong.argmax()))
         doubt = f'"{words[:80]}" is not one of the study\'s categories ({names.categories}).'
-        ways, table = _meanings_of(words, names), answers.table
+        ways, table = names.meanings_of(words), answers.table
         if by := names.options.keys_by and table.find(names.options.keys_by):
             group = table.text(by).at(answers.row[int(wrong.argmax())])
             doubt = f'where {by} is {group}, what does "{words[:80]}" mean?'
@@ -180,11 +180,6 @@ def _labels(answers: Answers, names: Names) -> tuple[list[Label], Positions]:
             }
         table.ask(answers.rows_of(wrong), doubt, ways)
     return labels, places
-
-
-def _meanings_of(key: str, names: Names) -> dict[str, Arguments]:
-    ways = {f"It means {name}": name for name in names.study.categories[:8]}
-    return {w: {"categories": {key: to}} for w, to in {**ways, "It is no response": None}.items()}
 
 
 def _check_keys(chosen: Sequence[Chosen], names: Names) -> None:
@@ -203,7 +198,7 @@ def _check_keys(chosen: Sequence[Chosen], names: Names) -> None:
             raise Question(
                 f'The response "{words}" spells a category that another key stands for. '
                 "What does it mean?",
-                _meanings_of(words, names),
+                names.meanings_of(words),
             )
 
 

@@ -100,6 +100,7 @@ def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> s
         **results,
         model=model,
         studies=[problem.whole.study] if problem.whole else problem.studies,
+        first_condition=next(iter(problem.models)),
         several="" not in problem.models,
         options=option_defaults(type(model)) | model.options,
         values=pd.Series(dict(zip(problem.labels, problem.vector, strict=True))).rename_axis(

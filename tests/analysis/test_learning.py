@@ -141,3 +141,16 @@ def test_the_report_has_the_curves_and_says_what_it_lacks(short, tmp_path):
     for words in ("Share of errors", "no tipping points", "bare means", "conditions left out"):
         assert words in page
     assert isinstance(cm.recover(cm.ConfiguralCue(short), runs=2, starts=1).table, pd.DataFrame)
+
+
+def test_conditions_are_ordered_over_the_blocks_that_all_have(six_types):
+    rows = [("I", 1, 0.19), ("I", 2, 0), ("II", 1, 0.5), ("II", 2, 0.25)]
+    rows += [("II", block, 0) for block in range(3, 17)]
+    table = pd.DataFrame(rows, columns=["condition", "block", "error"]).assign(simulated=True)
+    study = six_types.study.with_responses(table, stopped="missing")
+    studies = {name: study.condition(name) for name in ("I", "II")}
+    assert Difficulty.of_people(studies).means == pytest.approx({"I": 0.095, "II": 0.375})
+    assert Difficulty.of_model(studies, six_types.curves()[["I", "II"]].T.to_numpy()).order == [
+        "I",
+        "II",
+    ]

@@ -52,7 +52,7 @@ def test_the_scrubber_shows_what_a_shorter_training_would_end_with(six_types):
     assert cells(app) == pytest.approx(shorter, abs=1e-8) and "after block 2" in app.text
     assert "r = 0.979" in app.text and "Line 0.0" in app.text
     assert "in IV" in app("block", 3, 5).text and "after block 5" in app.text
-    assert "clusters, on average" in app("model", "sustain").text
+    assert "the exemplars fall into 4:" in app("model", "sustain")("block", 1, 16).text
     assert "after block 16" in app("study", "five-four-shapes")("model", "alcove").text.lower()
 
 

@@ -242,7 +242,10 @@ def test_the_page_fits_its_screen(visit, dashboard, size):
     expect(page.locator(".cm-dark")).to_be_visible()
     for name in cm.list_studies():
         page.get_by_label("Study", exact=True).select_option(name)
-        shows(page, next(iter(by_condition(cm.load_model(name)).values())))
+        if (model := cm.load_model(name)).learns:
+            expect(page.locator(".cm-r")).to_have_text(f"r = {model.score().r:.3f}")
+        else:
+            shows(page, next(iter(by_condition(model).values())))
         assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
         for part in (".cm-controls", ".cm-heatmap", ".cm-agreement") if size[0] > 400 else ():
             assert page.locator(part).evaluate("part => part.getBoundingClientRect().bottom") <= 768
@@ -257,7 +260,7 @@ def test_the_dashboard_fetches_under_three_megabytes(visit, dashboard):
 def test_a_drawing_that_cannot_be_nudged_is_drawn_again(visit, dashboard, diseases):
     page = visit(dashboard.url)
     shows(page, diseases)
-    page.evaluate("delete document.querySelector('.cm-scatter-figure .trace').__data__")
+    page.locator(".cm-scatter-figure > div").evaluate("plot => delete plot._fullLayout.xaxis.l2p")
     press(page, "s[D3]", "ArrowRight", 2)
     shows(page, diseases.with_params({"s[D3]": 0.37}))
     assert not page.locator("[data-failed]").count()

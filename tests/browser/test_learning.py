@@ -33,8 +33,10 @@ def learn(page, wrong):
 
 
 def test_the_demonstration(visit, dashboard, six_types):
-    page = visit(f"{dashboard.url}?study=six-types", CURVES)
-    assert page.locator(".cm-curves").evaluate("card => card.getBoundingClientRect().bottom") <= 768
+    page = visit(
+        f"{dashboard.url}?study=six-types", CURVES, viewport={"width": 1280, "height": 720}
+    )
+    assert page.locator(".cm-curves").evaluate("card => card.getBoundingClientRect().bottom") <= 720
     press(page, "attention_rate", "Home")
     moved = six_types.with_params({"attention_rate": 0})
     expect(page.locator(".cm-r")).to_have_text(f"r = {moved.score().r:.3f}")

@@ -78,7 +78,9 @@ def test_trials_as_programs_write_them(study, two_people):
     bare = two_people.drop(columns=["item", "response"])
     layouts = [
         (two_people, {}),
-        (two_people.sort_values(["item", "block"]), {}),
+        (two_people.sort_values(["block", "participant"], kind="stable"), {}),
+        (two_people.assign(condition="Type 2"), {}),
+        (two_people.assign(feedback=right, correct=correct * 1), {}),
         (keys, {"categories": {"f": "A", "j": "B"}}),
         (keys.assign(**{"key_resp.corr": correct * 1}), {}),
         (bare.assign(correct=correct), {}),
@@ -134,6 +136,16 @@ def test_doubtful_curves_are_asked_about_or_refused(study, two_people):
         "code for a missing one": table.assign(error=table["error"].mask(table.index == 3, -99)),
         '"9" was not trained': two_people.assign(item=two_people["item"].replace("8", "9")),
         '"x" is not one of': two_people.assign(response=two_people["response"].replace("A", "x")),
+        "do not sum to 1": table.assign(accuracy=1 - table["error"], error=0.02),
+        "There is a block 0": table.assign(block=table["block"] - (table["condition"] == "VI")),
+        "not everybody has": pd.concat([two_people[:4].assign(block=0), two_people]),
+        "99 means missing": table.assign(error=table["error"].mask(table.index == 3, 99)),
+        "for 3 is B, but in .* condition I it is A": two_people.assign(
+            condition="I", feedback=np.resize(list("AABBBBAA"), 104)
+        ),
+        "session has several": pd.concat(two_people.assign(session=n) for n in (1, 2)),
+        "trials.thisRepN is the block": two_people.rename(columns={"block": "trials.thisRepN"}),
+        "stop early.*cy": pd.concat([two_people, trials(study, "cy", "II", [15], 33)]),
         "phase has several values": two_people.assign(phase=["train", "test"] * 52),
         "which of .* says how people did|Which of": table.rename(columns={"error": "score"}),
     }
@@ -155,3 +167,11 @@ def test_a_file_called_curves_is_the_responses_unless_there_are_others(study, tm
     assert "each exemplar once" in cm.load_study(tmp_path).notes[-1]
     (tmp_path / "responses.csv").write_text("condition,item,response\nI,1,A\n")
     assert "curves.csv: left out" in cm.load_study(tmp_path).notes[0]
+
+
+def test_trials_without_a_response_are_left_out_of_their_blocks(study):
+    table = trials(study, "ann", "VI", range(0, 64, 4), 64)
+    read = study.with_responses(
+        table.assign(response=table["response"].mask(table.index % 16 == 1))
+    )
+    assert curve(read, "VI") == pytest.approx([4 / 15] * 4) and read.schedule.repeats == 2

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from contextmodel.analysis.difficulty import Difficulty
+from contextmodel.analysis.difficulty import Difficulty, shared_blocks
 from contextmodel.app.session import Panel
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.pictures import looks_of
@@ -14,9 +14,10 @@ from contextmodel.plots.curves import curve_scatter, curves, peoples_curves, who
 from contextmodel.plots.style import Figure
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.study import Study
+from contextmodel.studies.wording import counted
 
 _MOST_STEPS, _MOST_PROBES = 64, 1500
-_MOST_IN_ORDER, _MOST_BARS, _MOST_CLUSTERED = 8, 12, 40
+_MOST_IN_ORDER, _MOST_BARS = 8, 12
 
 
 @dataclass(frozen=True)
@@ -104,16 +105,19 @@ class Learning(Panel):
         )
 
     def clusters(self) -> dict[str, Any]:
-        """Their mean number, and the test items that each answers for in a typical learner."""
+        """Their mean number, and the exemplars that each answers for in a typical learner."""
         moment, study, at_the_end = self.moment(), self.state.study, self._end().clusters
         if moment.clusters is None or moment.answering is None or at_the_end is None:
             return {}
         typical = np.argmax(at_the_end == np.bincount(at_the_end.astype(int)).argmax())
         groups: dict[float, list[Any]] = {}
-        if moment.clusters[typical] and len(study.items) <= _MOST_CLUSTERED:
-            shown = zip(study.items, looks_of(study).items, strict=True)
-            for cluster, item in zip(moment.answering[:, typical], shown, strict=True):
-                groups.setdefault(cluster, []).append(item)
+        if moment.clusters[typical] and len(moment.answering):
+            numbers, looks = self.state.part.items.trained, looks_of(study).exemplars  # type: ignore[attr-defined]
+            shown = dict(
+                zip(numbers, zip(study.design.exemplars.names, looks, strict=True), strict=True)
+            )
+            for number, cluster in enumerate(moment.answering[:, typical]):
+                groups.setdefault(cluster, []).append(shown[number])
         return {"mean": moment.clusters.mean(), "groups": [groups[one] for one in sorted(groups)]}
 
     # The curves
@@ -150,9 +154,15 @@ class Learning(Panel):
         """Of difficulty, and where the model's departs from people's."""
         study, model = self.state.model.study, self.state.outcome.curves
         studies = {name: one for name, one in study.by_condition.items() if one.answers}
-        if not (study.has_curves and 1 < len(studies) <= _MOST_IN_ORDER):
+        ordered = study.has_curves and 1 < len(studies) <= _MOST_IN_ORDER
+        if not (ordered and (blocks := len(shared_blocks(studies)))):
             return {}
         people = Difficulty.of_people(studies)
         its = Difficulty.of_model(studies, [model[name] for name in studies])
-        missed = people.missed_by(its)
-        return {"people": people.spelled(with_ties=True), "model": its.spelled(), "missed": missed}
+        over = f", over the {counted(blocks, 'block')} that all have"
+        return {
+            "people": people.spelled(with_ties=True),
+            "model": its.spelled(),
+            "missed": people.missed_by(its),
+            "over": over * (blocks < study.schedule.blocks),
+        }

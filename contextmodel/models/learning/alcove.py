@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from contextmodel.models.gcm import powers
+from contextmodel.models.learning.cohort import Mind
 from contextmodel.models.learning.items import Item
-from contextmodel.models.learning.learner import Learner, Mind, Params
+from contextmodel.models.learning.learner import Learner, Params
 from contextmodel.models.learning.steps import humble_error, softmax
 from contextmodel.models.parameters import Parameter, Values
 from contextmodel.studies.design import Matrix

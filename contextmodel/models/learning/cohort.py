@@ -10,6 +10,7 @@ from contextmodel.models.learning.items import Item, Tables
 from contextmodel.models.parameters import Values
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
+from contextmodel.studies.wording import listing
 
 if TYPE_CHECKING:
     from contextmodel.models.learning.learner import Learner
@@ -17,6 +18,16 @@ if TYPE_CHECKING:
 
 # No theory's weights come near this unless each correction overshoots the last.
 _RUNAWAY = 1e8
+_MOST_SHOWN = 40  # exemplars, in their clusters
+
+
+class Mind(SimpleNamespace):
+    """What `start` gave. A misspelled name would leave the learner as it was, and say nothing."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name not in vars(self):
+            raise InputError(f"The mind has no {name}. start gave it {listing(vars(self))}.")
+        vars(self)[name] = value
 
 
 class Cohort:
@@ -32,7 +43,7 @@ class Cohort:
         self._params = {name: by_row[place] for name, place in declaration.places.items()}
         minds = [m.start(Values(declaration, v)) for m, v in zip(models, vectors, strict=True)]
         stacked = {name: np.stack([mind[name] for mind in minds], axis=-1) for name in minds[0]}
-        self.mind = SimpleNamespace(**{n: one.take(whose, -1) * 1.0 for n, one in stacked.items()})
+        self.mind = Mind(**{n: one.take(whose, -1) * 1.0 for n, one in stacked.items()})
         self._shape, self._rule = (
             (self.model.items.categories, len(whose)),
             self.model._response_rule,
@@ -53,16 +64,19 @@ class Cohort:
 
     def probe(self) -> dict[str, Matrix]:
         """What a `Moment` holds, for each learner. Trials without feedback change nothing."""
-        mind, memberships, answering = self.mind, [], []
-        for numbers in self._tested:
-            memberships.append(np.array(self.meet(numbers, None)))
-            answering.append(np.array(getattr(mind, "cluster", 0)))
-        found = {"memberships": np.array(memberships)}
+        mind, items = self.mind, self.model.items
+        found = {"memberships": np.array([np.array(self.meet(one, None)) for one in self._tested])}
         self.check(found["memberships"])
-        if np.shape(getattr(mind, "attention", ()))[:-1] == (self.model.items.dimensions,):
+        if np.shape(getattr(mind, "attention", ()))[:-1] == (items.dimensions,):
             found["attention"] = mind.attention.copy()
         if hasattr(mind, "cluster") and hasattr(mind, "clusters"):
-            found |= {"clusters": mind.clusters.copy(), "answering": np.array(answering)}
+            answering = np.empty(
+                (items.exemplars * (items.exemplars <= _MOST_SHOWN), len(self._first))
+            )
+            for number, row in enumerate(answering):
+                self.meet(np.array(number), None)
+                row[:] = mind.cluster
+            found |= {"clusters": mind.clusters.copy(), "answering": answering}
         return found
 
     def check(self, probabilities: Matrix) -> None:
@@ -79,7 +93,7 @@ class Cohort:
 class Diverged(InputError):
     def __init__(self, model: "Model") -> None:
         rates = [name for name in model.declaration.names if "rate" in name]
-        super().__init__(
-            f"{model.title} diverges at these values: each correction overshoots the last, and its "
-            f"weights grow without limit. Lower {' or '.join(rates) or 'its rate of learning'}."
-        )
+        cause = "its weights grow without limit, or it divides 0 by 0."
+        if rates:
+            cause = f"each correction overshoots the last. Lower {listing(rates, 'or')}."
+        super().__init__(f"{model.title} diverges at these values: {cause}")

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from contextmodel.models.learning.cohort import Mind
 from contextmodel.models.learning.items import Item
-from contextmodel.models.learning.learner import Learner, Mind, Params
+from contextmodel.models.learning.learner import Learner, Params
 from contextmodel.models.learning.steps import softmax
 from contextmodel.models.parameters import Parameter, Values
 from contextmodel.models.sealed import prepared

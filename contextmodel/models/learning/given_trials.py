@@ -18,7 +18,9 @@ def probabilities_of(model: Any, trials: Any, condition: str | None) -> pd.DataF
     if list(table.columns) == [0, 1]:  # a list of pairs
         table = table.set_axis(["item", "feedback"], axis=1)
     if not {"item", "feedback"} <= set(table.columns):
-        raise InputError(f"trials needs the columns item and feedback, not {listing(table)}.")
+        raise InputError(
+            "trials needs the columns item and feedback, or to be a list of such pairs."
+        )
     cohort, rows = Cohort([model], model.values.vector[None], np.zeros(1, int)), []
     study, items = model.study, model.items
     trained = cells.Lookup(study.design.exemplars.names), items.trained

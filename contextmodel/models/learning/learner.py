@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from numbers import Integral
-from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from contextmodel.models import conditions
 from contextmodel.models.conjunctions import Rule
 from contextmodel.models.learning import training
+from contextmodel.models.learning.cohort import Mind
 from contextmodel.models.learning.given_trials import probabilities_of
 from contextmodel.models.learning.items import Item, Items
 from contextmodel.models.model import Model
@@ -20,7 +20,6 @@ from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
 
-Mind = SimpleNamespace
 Params = Mapping[str, Matrix]
 
 MOST_LEARNERS = 100_000

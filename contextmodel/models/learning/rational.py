@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from contextmodel.models.learning.cohort import Mind
 from contextmodel.models.learning.items import Item
-from contextmodel.models.learning.learner import Learner, Mind, Params
+from contextmodel.models.learning.learner import Learner, Params
 from contextmodel.models.learning.steps import first_of_the_best, keep_one_empty
 from contextmodel.models.parameters import Parameter, Values
 from contextmodel.studies.design import Matrix
@@ -24,7 +25,8 @@ class RationalModel(Learner):
         """
         items = self.items
         return {
-            "clusters": 0,
+            "clusters": 0,  # how many
+            "cluster": 0,  # the one that last answered, which the app shows
             "sizes": np.zeros(1),
             "values": np.ones((items.levels.max(), 1)) / np.maximum(items.levels, 1)[:, None, None],
             "labels": np.full((items.categories, 1), 1 / items.categories),

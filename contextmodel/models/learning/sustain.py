@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from contextmodel.models.learning.cohort import Mind
 from contextmodel.models.learning.items import Item
-from contextmodel.models.learning.learner import Learner, Mind, Params
+from contextmodel.models.learning.learner import Learner, Params
 from contextmodel.models.learning.steps import (
     first_of_the_best,
     humble_error,
@@ -28,7 +29,8 @@ class SUSTAIN(Learner):
         items = self.items
         return {
             "attention": np.ones(items.dimensions),
-            "clusters": 0,
+            "clusters": 0,  # how many
+            "cluster": 0,  # the one that last answered, which the app shows
             "positions": np.zeros((items.dimensions, items.levels.max(), 1)),
             "weights": np.zeros((items.categories, 1)),
         }

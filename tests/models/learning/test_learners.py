@@ -206,6 +206,12 @@ def test_a_learner_of_ones_own_cannot_give_a_wrong_number(six_types):
         def trial(self, mind, item, feedback, params):
             return 2 * super().trial(mind, item, feedback, params)
 
+    class Misspelled(Delta):
+        def trial(self, mind, item, feedback, params):
+            mind.weight = mind.weights
+
+    with pytest.raises(ValueError, match=r"no weight\. start gave it weights"):
+        Misspelled(six_types.study).curves()
     with pytest.raises(ValueError, match="sum to 1"):
         Unscaled(six_types.study).curves()
     with pytest.raises(TypeError, match="no analysis would follow"):
