@@ -104,7 +104,7 @@ def _search_everywhere(objective: Objective, starts: Sequence[Matrix], report: R
         tol=1e-6,
         atol=1e-10,
         polish=False,
-        rng=random,
+        seed=random,
         callback=lambda intermediate_result: report(intermediate_result.nit, _GENERATIONS),
     )
     if result.fun >= UNDEFINED_LOSS:
