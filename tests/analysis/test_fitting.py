@@ -41,7 +41,7 @@ def test_a_fit_is_as_good_as_a_global_search_on_a_new_study(loss):
             model.with_params(dict(zip(model.params.index, values, strict=True))).score(), loss
         )
 
-    best = differential_evolution(score, [(1e-9, 1)] * 3, rng=0, tol=1e-7, polish=False).fun
+    best = differential_evolution(score, [(1e-9, 1)] * 3, seed=0, tol=1e-7, polish=False).fun
     assert getattr(cm.fit(model, loss=loss).score, loss) <= best + 1e-5
 
 

@@ -41,7 +41,11 @@ def test_under_voila_with_no_kernel_left_and_no_file_served(visit, diseases, com
             "app.ipynb",
         ):
             assert page.request.get(server.url + path).status in (403, 404)
-        listening = [c for c in server.process.net_connections() if c.status == psutil.CONN_LISTEN]
+        listening = [
+            c
+            for c in psutil.net_connections()
+            if (c.pid, c.status) == (server.process.pid, psutil.CONN_LISTEN)
+        ]
         assert {c.laddr.ip for c in listening} <= {"127.0.0.1", "::1"}
         page.close(run_before_unload=True)
         wait_until(lambda: not server.kernels(), 10)
