@@ -59,6 +59,8 @@ def is_listening(port):
 class Server:
     """`python -m` these arguments on a free loopback port, with no Jupyter settings."""
 
+    flags = ("--no-browser",)
+
     def __init__(self, *arguments, cwd=None, port=None, python=sys.executable, env=()):
         self.port = port or free_port()
         self.url = f"http://localhost:{self.port}/"
@@ -69,7 +71,7 @@ class Server:
         own |= dict.fromkeys(["TMPDIR", "IPYTHONDIR"], str(self.home))
         with (self.home / "log").open("wb") as log:
             self.process = psutil.Popen(
-                [python, "-m", *map(str, arguments), "--no-browser", f"--port={self.port}"],
+                [python, "-m", *map(str, arguments), *self.flags, f"--port={self.port}"],
                 cwd=cwd or self.home,
                 env=os.environ | own | dict(env),
                 stdout=log,
