@@ -78,7 +78,7 @@ def test_lab_overwrites_nothing(tmp_path):
     (tmp_path / "app.ipynb").write_text("mine")
     copy_notebooks(tmp_path)
     assert (tmp_path / "app.ipynb").read_text() == "mine"
-    assert len(list(tmp_path.glob("lessons/*.ipynb"))) == 5
+    assert len(list(tmp_path.glob("lessons/*.ipynb"))) == 6
 
 
 def test_a_study_alone_is_served(run, monkeypatch):

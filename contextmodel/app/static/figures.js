@@ -16,7 +16,7 @@ async function receivePlotly(gzipped) {
   if (shared.provided) return;
   shared.provided = true;
   const source = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const parts = ["const module = { exports: {} }, define = undefined;", await new Response(source).blob(), "\nexport default module.exports;"];
+  const parts = ["const exports = {}, module = { exports }, define = undefined;", await new Response(source).blob(), "\nexport default module.exports;"];
   const address = URL.createObjectURL(new Blob(parts, { type: "text/javascript" }));
   shared.resolve((await import(address)).default);
   URL.revokeObjectURL(address);
