@@ -8,6 +8,7 @@ SUITES = [
     "classroom",
     "hall",
     "fitting",
+    "corners",
     "learning",
     "reading",
     "library",
