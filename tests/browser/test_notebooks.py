@@ -31,7 +31,9 @@ def test_the_manuals_demonstration_sweeps_through_the_tipping_point(
     swept = diseases.with_params({"s[D3]": 0.42})
     off_step = "display(app.sliders['w[B:D2=B]'], app.view('correlation'))\nw.HBox("
     book = pages.notebook(tmp_path, "demo", OPEN + MANUAL[-1].replace("w.HBox(", off_step))
-    command = ("voila", book) if host == "voila" else ("contextmodel", "lab", tmp_path)
+    # voila.json leaves out plotly's extension, where plotly 5 keeps its FigureWidget.
+    with_plotly = "--VoilaConfiguration.extension_denylist=@jupyter-notebook/lab-extension"
+    command = ("voila", book, with_plotly) if host == "voila" else ("contextmodel", "lab", tmp_path)
     with Server(*command, cwd=ROOT) as server:
         page = visit(server.url) if host == "voila" else run_in_lab(visit, server, book.name)
         row = page.locator(".cm-heatmap-figure .textpoint")
@@ -56,7 +58,7 @@ def test_in_jupyterlab_it_fits_a_laptop_and_its_remedy_for_a_restart_works(visit
         expect(button(page, "Reload")).to_be_hidden()
         page.get_by_text("| Idle").wait_for()
         page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_text("Run All Cells", exact=True).click()
+        page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
         expect(page.get_by_text("Disconnected.")).to_be_hidden()
         page.get_by_role("slider", name="s[D3]").press("End")
         expect(page.get_by_label("Value of s[D3]")).to_have_value("1.000")
