@@ -183,7 +183,6 @@ def _parse(
                 na_values=[""],
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                float_precision="round_trip",  # so that a saved study reopens to the last digit
             )
     except pd.errors.ParserError as error:
         if line := re.search(r"fields in line (\d+)", str(error)):

@@ -196,7 +196,7 @@ def test_copied_python_reproduces_the_screen(tmp_path, monkeypatch):
 
 def test_exports_hold_the_numbers_and_say_simulated(diseases):
     app = Driver(diseases)
-    cells = pd.read_csv(io.BytesIO(app("csv").download), float_precision="round_trip")
+    cells = pd.read_csv(io.BytesIO(app("csv").download), converters={"membership": float})
     assert (
         list(cells["membership"]) == list(all_memberships(diseases).ravel())
         and cells["simulated"].all()
