@@ -93,7 +93,7 @@ class Draft:
     def add_rows(self, table: str, number: int = 1, blank: bool = False) -> None:
         """Rows under new names. Unless blank they copy the last, so the study stays valid."""
         frame = self.tables[table]
-        taken = set(frame["item"])
+        taken = {name for one in self.tables.values() for name in one["item"]}
         names = (name for n in count(len(frame) + 1) if (name := f"new {n}") not in taken)
         last = [None] * (frame.shape[1] - 1) if blank else list(frame.iloc[-1, 1:])
         rows = [[next(names), *last] for _ in range(number)]
@@ -181,11 +181,11 @@ class Draft:
         self.scale = low, high
 
     def finish(self) -> Study:
-        old, (training, test) = self.study, (self.tables[title] for title in TABLES)
+        old, training = self.study, self.tables["training"]
         categories = Categories.named_in(map(cells.text, training["category"].dropna()))
         study = reader.Study(
             training.reset_index(drop=True),
-            test.reset_index(drop=True),
+            self._test(),
             scale=self.scale,
             images=self.images,
             conjunctions=[label for label in old.conjunctions if categories.find(label)],
@@ -202,6 +202,20 @@ class Draft:
         # The account is of the files that were read, which an edit does not undo.
         notes = dict.fromkeys([*(old.account.notes if old.account else ()), *edited.notes])
         return edited.changed(account=old.account, notes=tuple(notes))
+
+    def _test(self) -> pd.DataFrame | None:
+        """Where every exemplar is tested, and nobody has answered yet, those items follow them."""
+        old, now = Draft.of(self.study).tables, self.tables
+        test, columns = now["test"].reset_index(drop=True), list(old["test"])
+        answered = self.study.answered and not self.study.has_curves
+        if answered or not test.equals(old["test"]) or now["training"].equals(old["training"]):
+            return test
+        learned = set(_rows(old["training"].reindex(columns=columns)))
+        if not learned <= set(_rows(test)):
+            return test
+        others = test[[row not in learned for row in _rows(test)]]
+        both = pd.concat([now["training"].reindex(columns=columns), others], ignore_index=True)
+        return both[~pd.Series(_rows(both)).duplicated()] if len(others) else None
 
     def _with_old_responses(self, study: Study) -> Study:
         """Responses follow an item that is renamed, and go with one that is taken out."""
@@ -246,6 +260,10 @@ class Draft:
                 "about. Add another exemplar of it, or remove the responses first."
             )
         return kept
+
+
+def _rows(frame: pd.DataFrame) -> list[tuple[str, ...]]:
+    return [tuple(map(cells.text, row)) for row in frame.to_numpy(object)]
 
 
 def _block(text: str) -> list[list[str]]:

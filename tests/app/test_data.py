@@ -205,3 +205,21 @@ def test_files_are_not_read_again_onto_items_that_were_renamed(faces):
     app("edit", "type_in", "test", 0, 0, "four")
     assert "should" not in app.text and "upload them again" in app.text
     assert app("review")("accept").model.study.responses["item"].tolist() == ["four", "7"]
+
+
+def test_test_items_that_are_the_exemplars_follow_them(app):
+    app("new_study")
+    for row, words in enumerate(["red", "red", "blue", "blue"]):
+        app("edit", "type_in", "training", row, 1, words)
+    assert list(app.model.predict()["A"]) == pytest.approx([5 / 6, 5 / 6, 1 / 6, 1 / 6])
+    app("edit", "add_rows", "test")("edit", "type_in", "test", 4, 1, "green")
+    app("edit", "add_rows", "training")("edit", "type_in", "training", 0, 0, "first")
+    test = app("edit", "remove_row", "training", 1).model.study.test
+    assert list(test["item"]) == ["first", "c", "d", "new 6", "new 5"]
+    assert list(test["D1"]) == ["red", "blue", "blue", "blue", "green"]
+
+
+def test_test_items_that_people_answered_stay_as_they_were_shown(faces):
+    app = Driver(faces)("edit", "type_in", "training", 0, 1, "0")
+    assert app.model.study.test.equals(faces.study.test)
+    assert not app.model.study.training.equals(faces.study.training)
