@@ -107,6 +107,9 @@ def test_a_visitor_needs_the_token_and_can_neither_fetch_files_nor_run_code(serv
         with pytest.raises(urllib.error.HTTPError) as refusal:
             urllib.request.urlopen(server.url + path)
         assert refusal.value.code in (403, 404)
+        if refusal.value.code == 403 and "api/" not in path:
+            assert b"Please use the join link" in refusal.value.read()
+    assert "Traceback" not in server.log
 
     async def attempt():
         visitor = await Visitor().arrive(link)

@@ -9,9 +9,11 @@ import time
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+import jinja2
 import tornado.web
 
 from contextmodel.classroom import screens
@@ -24,6 +26,7 @@ from contextmodel.studies.errors import InputError, StudyError
 
 MOST_PARTICIPANTS, _MOST_WAITING = 5000, 1000
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1", "[::1]")
+_ERROR_PAGE = jinja2.Template((Path(__file__).parent / "pages/error.html").read_text("utf-8"))
 
 
 class Hall:
@@ -136,8 +139,7 @@ class StudentHandler(tornado.web.RequestHandler):
         if self.request.method == "POST":
             self.finish({"trouble": "The server did not take this. Open the join link again."})
         else:
-            page = self.settings["jinja2_env"].get_template("error.html")
-            self.finish(page.render(status_code=status_code))
+            self.finish(_ERROR_PAGE.render(status_code=status_code))
 
     def get(self, what: str | None) -> None:
         if what not in (None, "pictures.css"):
