@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from contextmodel.reading import headers
 from contextmodel.reading.names import Names
@@ -154,7 +155,9 @@ def _with_curves(table: Table, names: Names, roles: Roles) -> Roles:
     said = "block" in options.columns or options.values in OF_CURVES
     of_items = {"item", DIMENSION, OF_ITEM, OF_CATEGORY, "response"} & set(roles.values())
     pooled = block and cells.key(block) in map(cells.key, options.pool)
-    if not (block and (said or (not pooled and (names.study.has_curves or not of_items)))):
+    named = Path(table.name).stem.casefold().endswith("curves")
+    implied = names.study.has_curves or named or options.stopped or not of_items
+    if not (block and (said or (implied and not pooled))):
         return roles
     if "response" not in options.columns or options.columns.keys() & set(OF_CURVES):
         _assign(table, options, OF_CURVES, found)

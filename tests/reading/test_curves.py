@@ -175,3 +175,14 @@ def test_trials_without_a_response_are_left_out_of_their_blocks(study):
         table.assign(response=table["response"].mask(table.index % 16 == 1))
     )
     assert curve(read, "VI") == pytest.approx([4 / 15] * 4) and read.schedule.repeats == 2
+
+
+def test_trials_are_curves_if_their_file_or_an_argument_says_so(study, two_people, tmp_path):
+    study.training.to_csv(tmp_path / "training.csv", index=False)
+    plain, rows = cm.load_study(tmp_path), two_people.drop(columns="feedback", errors="ignore")
+    expected = plain.with_responses(rows, columns={"block": "block"}, stopped="missing").responses
+    assert plain.with_responses(rows, stopped="missing").responses.equals(expected)
+    rows.to_csv(tmp_path / "curves.csv", index=False)
+    with pytest.raises(cm.StudyError, match="stopped="):
+        cm.load_study(tmp_path)
+    assert not cm.load_study(tmp_path, pool=["block"]).has_curves
