@@ -13,6 +13,8 @@ from contextmodel.studies.wording import listing
 
 # People's conditions count as tied within this share of the way from the easiest to the hardest.
 _TIED = 0.15
+# With fewer people in a condition, there is no telling how far its mean could be off.
+_FEWEST_PEOPLE = 3
 
 
 def shared_blocks(studies: Mapping[str, Study]) -> list[int]:
@@ -24,7 +26,7 @@ def shared_blocks(studies: Mapping[str, Study]) -> list[int]:
 @dataclass(frozen=True)
 class Difficulty:
     means: Mapping[str, float]
-    errors: Mapping[str, float]  # standard errors over participants; 0 if unknown
+    errors: Mapping[str, float]  # standard errors over participants; 0 for bare means
 
     @classmethod
     def of_people(cls, studies: Mapping[str, Study]) -> "Difficulty":
@@ -34,7 +36,9 @@ class Difficulty:
             kept = np.isin(answers.cell, blocks)
             each = pd.Series(answers.value[kept]).groupby(answers.who[kept]).mean()
             means[name] = float(answers.observed.values[blocks].mean())
-            errors[name] = float(each.sem()) if len(each) > 1 else 0.0
+            errors[name] = float(each.sem()) if len(each) >= _FEWEST_PEOPLE else np.inf
+            if not len(study.participants):
+                errors[name] = 0.0
         return cls(means, errors)
 
     @classmethod
@@ -54,6 +58,8 @@ class Difficulty:
 
     def spelled(self, with_ties: bool = False) -> str:
         """As "I < II < III", easiest first."""
+        if np.inf in self.errors.values():
+            return "not known, with so few people"
         words = self.order[:1]
         for first, second in pairwise(self.order):
             gap = self.means[second] - self.means[first]

@@ -154,3 +154,14 @@ def test_conditions_are_ordered_over_the_blocks_that_all_have(six_types):
         "I",
         "II",
     ]
+
+
+def test_one_person_in_each_condition_gives_no_order(six_types):
+    rows = {"participant": ["a", "b"], "condition": ["I", "II"], "block": 1, "error": [0.48, 0.44]}
+    study = six_types.study.with_responses(
+        pd.DataFrame(rows).assign(simulated=True), stopped="missing"
+    )
+    studies = {name: study.condition(name) for name in ("I", "II")}
+    people = Difficulty.of_people(studies)
+    assert not people.has_an_order and "few people" in people.spelled(with_ties=True)
+    assert not people.missed_by(Difficulty.of_model(studies, six_types.curves().T.to_numpy()[:2]))
