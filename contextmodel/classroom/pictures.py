@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import mimetypes
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +16,9 @@ from contextmodel.classroom.levels import as_levels, as_names, in_order
 from contextmodel.studies.design import Dimension, Matrix, Stimuli
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
+
+# Another name that a dimension may have for a feature.
+_ALSO = {"colour": "color", "form": "shape", "shape": "form"}
 
 _MOST_ITEMS = 1000
 _KNOWN: WeakKeyDictionary[Study, "Looks"] = WeakKeyDictionary()
@@ -38,13 +41,23 @@ def looks_of(study: Study) -> "Looks":
     return _KNOWN[study]
 
 
+def _matched(dimensions: Sequence[str], features: list[str]) -> dict[str, str]:
+    named = {}
+    for name in dimensions:
+        word = name.casefold().replace(" ", "_")
+        if found := next((one for one in features if word in (one, _ALSO.get(one))), None):
+            named[name] = found
+            features.remove(found)
+    return named | dict(zip((d for d in dimensions if d not in named), features, strict=False))
+
+
 def features_of(study: Study) -> dict[str, str]:
-    """The feature that each dimension drives: as the study says, or else in their order."""
+    """The feature that each dimension drives: as the study says, or by name, or in their order."""
     said = study.about.presentation
     family = FAMILIES.get(said.get("drawing", ""))
     if family is None:
         return {}
-    given = said.get("features", dict(zip(study.dimensions, family.features, strict=False)))
+    given = said.get("features", _matched(study.dimensions, list(family.features)))
     return {
         name: feature for name, feature in given.items() if feature and name in study.dimensions
     }

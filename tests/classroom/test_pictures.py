@@ -156,3 +156,11 @@ def test_a_row_that_names_no_image_takes_its_items(folder):
     study = cm.load_study(folder)
     assert shown(study, looks_of(study).items[1]) == SVG.format(1)
     assert "There is no image for c." in study.notes
+
+
+def test_a_dimension_drives_the_feature_of_its_name():
+    table = {"Size": ["small", "large"], "x": [1, 2], "Shape": "circle", "Color": ["red", "blue"]}
+    draft = Draft.of(cm.Study(pd.DataFrame(table).assign(category=["A", "B"])))
+    draft.present(drawing="figures")
+    driven = {"Size": "size", "Shape": "form", "Color": "colour", "x": "number"}
+    assert features_of(draft.finish()) == driven
