@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from contextmodel.analysis.fitting import Fit, solve
+from contextmodel.analysis.fitting import Fit, solved
 from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.search import search_each, starting_points
 from contextmodel.analysis.space import Names
-from contextmodel.analysis.tasks import Progress, only_cancelling, reporting, task_random
+from contextmodel.analysis.tasks import Progress, reporting, task_random
 from contextmodel.studies.errors import InputError, StudyError
 from contextmodel.studies.losses import LOSSES
 from contextmodel.studies.response_kind import Observed
@@ -136,7 +136,7 @@ def bootstrap(
     people = resampler.resting_on(problem.space.all_shared)
     if samples < 2 or not 0 < level < 1:
         raise InputError("samples must be 2 or more, and level between 0 and 1.")
-    whole = solve(problem, problem.space.learns and only_cancelling(progress))
+    whole = solved(model, problem, progress)
     if not whole.free:
         raise StudyError("No parameter is free, so there is no interval to find. Free one.")
     problem, space = whole.problem, whole.problem.space

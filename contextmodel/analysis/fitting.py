@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.search import Found, search, starting_points
 from contextmodel.analysis.space import Names
-from contextmodel.analysis.tasks import Progress, reporting, run_all
+from contextmodel.analysis.tasks import Progress, only_cancelling, reporting, run_all
 from contextmodel.models import scoring
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.losses import LOSSES
@@ -186,6 +187,14 @@ def solve(problem: Problem, progress: Progress = False) -> Fit:
     points = starting_points(space, space.encode(space.held), problem.starts, problem.seed)
     with reporting(progress, "Fitting") as report:
         return Fit(problem, search(objective, points, report))
+
+
+def solved(given: Given, problem: Problem, progress: Progress) -> Fit:
+    """The fit that an analysis builds on: the one that it was given, if that asked the same."""
+    settings = attrgetter("free", "shared", "loss", "starts", "seed")
+    if isinstance(given, Fit) and settings(given.problem) == settings(problem):
+        return given
+    return solve(problem, problem.space.learns and only_cancelling(progress))
 
 
 def _column_for(label: str) -> str:

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from contextmodel.analysis.fitting import Fit, solve
+from contextmodel.analysis.fitting import Fit, solved
 from contextmodel.analysis.folds import by_condition, by_item, fit_folds, without
 from contextmodel.analysis.problem import Given, Problem, Starts
 from contextmodel.analysis.results import Result
 from contextmodel.analysis.space import Names
-from contextmodel.analysis.tasks import Progress, only_cancelling, reporting
+from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.models import scoring
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.response_kind import Observed
@@ -119,7 +119,7 @@ def cross_validate(
     of_curves = any(study.has_curves for study in problem.studies)
     folds = by_condition(problem) if of_curves else by_item(problem.studies)
     with reporting(progress, "Cross-validating") as report:
-        whole = solve(problem, problem.space.learns and only_cancelling(report))
+        whole = solved(model, problem, report)
         found = fit_folds(whole, folds, n_jobs, report)
     predicted = [np.full(study.observed.values.shape, np.nan) for study in problem.studies]
     baseline = [rows.copy() for rows in predicted]

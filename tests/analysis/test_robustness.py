@@ -246,3 +246,9 @@ def test_workers_end_with_their_parent_even_if_it_is_killed():
 
     assert len(workers) >= 3
     wait_until(lambda: all(map(is_gone, workers)), 15)
+
+
+def test_an_analysis_of_a_fit_reports_that_fit(faces):
+    fit = cm.fit(faces)
+    assert cm.bootstrap(fit, samples=4).fit is fit and cm.cross_validate(fit).fit is fit
+    assert cm.bootstrap(fit, samples=4, loss="sse").fit.loss == "sse"
