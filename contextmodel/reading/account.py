@@ -10,6 +10,7 @@ from contextmodel.reading.table import Table
 from contextmodel.studies.wording import counted, listing
 
 UNUSED, POOLED = "left out", "pooled"
+_MOST_NAMED = 4  # tables that share a note; the entries still have each one's rows
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,13 @@ class Account:
         """What was left out, pooled or changed."""
         left = [entry for entry in self.entries if not entry.part]
         notes = [f"{entry.name}: left out, as {entry.why}." for entry in left if entry.opened]
-        notes += [
-            f"{entry.name}: {phrase.replace('{}', counted(rows, 'row'), 1)}."
-            for entry in self.entries
-            for phrase, rows in entry.skipped.items()
-            if phrase
-        ]
+        for phrase in dict.fromkeys(why for one in self.entries for why in one.skipped if why):
+            each = [
+                (one.name, one.skipped[phrase]) for one in self.entries if phrase in one.skipped
+            ]
+            if len(each) > _MOST_NAMED:
+                each = [(f"In {len(each):,} tables", sum(rows for _, rows in each))]
+            notes += [f"{name}: {phrase.replace('{}', counted(n, 'row'), 1)}." for name, n in each]
         for role, words in ((POOLED, "Pooled over"), (UNUSED, "Columns left out:")):
             headers = [h for one in self.entries for h, its in one.columns.items() if its == role]
             if headers:

@@ -304,3 +304,10 @@ def test_one_answer_about_dimensions_hides_no_other_question():
     options = answer_to(lambda: cm.Study(training), "nick differs", "Leave out nick and notes")
     options |= answer_to(lambda: cm.Study(training, **options), "is frequency a", "How often")
     assert cm.Study(training, **options).dimensions == ("x",)
+
+
+def test_many_files_share_one_note():
+    rows = pd.DataFrame({"item": STUDY.items[:2], "response": ["A", ""]})
+    files = [csv(f"p{n}.csv", rows.assign(rt=n)) for n in range(6)]
+    skipped = [note for note in STUDY.with_responses(files).notes if "skipped" in note]
+    assert skipped == ["In 6 tables: skipped 6 rows with no response."]

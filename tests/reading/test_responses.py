@@ -70,7 +70,7 @@ def test_a_folder_of_exports_with_other_names(tmp_path):
     study = STUDY.with_responses(tmp_path, where={"phase": "test"}, **options)
     assert study.participants == ("ann", "bo")
     assert study.observed.counts.tolist() == [[2, 0], [0, 2], [0, 0]]
-    assert study.notes[:2] == (
+    assert study.notes[:4:2] == (
         "ann.csv: left out 2 rows where phase is not test.",
         "ann.csv: skipped 1 row with no response.",
     )
