@@ -35,11 +35,14 @@ print(time.perf_counter() - began)
 
 def analyses(folder, released):
     jobs = {
-        "bootstrap, diseases": ("diseases", "bootstrap(model)", 10),
-        "the report, diseases": ("diseases", "report(model, 'report.html')", 4),
+        "bootstrap, diseases": ("diseases", "bootstrap(model, progress=False)", 10),
+        "the report, diseases": ("diseases", "report(model, 'report.html', progress=False)", 4),
     }
     if outside := os.environ.get("CONTEXTMODEL_OUTSIDE_DATA"):
-        jobs |= {f"compare, {name}": (Path(outside, name), "compare(model)", 3) for name in ROCKS}
+        jobs |= {
+            f"compare, {name}": (Path(outside, name), "compare(model, progress=False)", 3)
+            for name in ROCKS
+        }
     heading("Analyses", "Job", "Now", "Released", "Ratio", "Target")
     for label, (study, call, target) in jobs.items():
         command = [sys.executable, "-c", _TIME_AN_ANALYSIS.format(call=call), study]
