@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
+from operator import attrgetter, is_
 from typing import Any
 
 import pandas as pd
@@ -190,9 +190,9 @@ def solve(problem: Problem, progress: Progress = False) -> Fit:
 
 
 def solved(given: Given, problem: Problem, progress: Progress) -> Fit:
-    """The fit that an analysis builds on: the one that it was given, if that asked the same."""
-    settings = attrgetter("free", "shared", "loss", "starts", "seed")
-    if isinstance(given, Fit) and settings(given.problem) == settings(problem):
+    """The fit that an analysis builds on: the one that it was given, unless a setting is new."""
+    settings = attrgetter("free", "shared", "asked_loss", "starts", "seed")
+    if isinstance(given, Fit) and all(map(is_, settings(given.problem), settings(problem))):
         return given
     return solve(problem, problem.space.learns and only_cancelling(progress))
 

@@ -252,3 +252,4 @@ def test_an_analysis_of_a_fit_reports_that_fit(faces):
     fit = cm.fit(faces)
     assert cm.bootstrap(fit, samples=4).fit is fit and cm.cross_validate(fit).fit is fit
     assert cm.bootstrap(fit, samples=4, loss="sse").fit.loss == "sse"
+    assert len(cm.bootstrap(fit, samples=4, free=faces.params.index[1:]).table) == 3

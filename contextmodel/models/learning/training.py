@@ -37,9 +37,7 @@ class Moment:
     memberships: Matrix  # test items by categories
     attention: Matrix | None = None
     clusters: Matrix | None = None  # how many each has
-    answering: Matrix | None = (
-        None  # the cluster that answers for each distinct exemplar, if they are few
-    )
+    answering: Matrix | None = None  # each distinct exemplar's cluster, if they are few
 
 
 @dataclass(frozen=True)
