@@ -32,7 +32,9 @@ class Hub(Server):
     flags = ()
 
 
-def use_the_app(page, diseases, tmp_path):
+def use_the_app(page, server, diseases, tmp_path):
+    page.wait_for_selector(".jp-Notebook .cm-content")
+    server.printed("(Connecting to kernel)")  # until there is one, the page says idle too
     page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for(state="attached")
     page.locator(".jp-Notebook .cm-content").first.press("Control+Enter")
     page.wait_for_selector(DRAWN)
@@ -49,9 +51,9 @@ def test_notebook_7(visit, diseases, tmp_path):
     pages.notebook(tmp_path, "app", CELL)
     with Server("notebook", "--allow-root", cwd=tmp_path) as server:
         token = server.printed(r"token=(\w+)")
-        # Notebook logs errors of its own as it starts.
         url = f"{server.url}notebooks/app.ipynb?token={token}"
-        use_the_app(visit(url, ".jp-Notebook .cm-content", allow_errors=True), diseases, tmp_path)
+        page = visit(url, ".jp-Notebook", allow_errors=True)  # it logs errors of its own
+        use_the_app(page, server, diseases, tmp_path)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="JupyterHub does not run on Windows")
@@ -68,5 +70,5 @@ def test_jupyterhub_under_a_base_url(visit, diseases, tmp_path):
         page.fill("#username_input", "student")
         page.press("#username_input", "Enter")
         page.get_by_text("Launch Server").click()
-        use_the_app(page, diseases, tmp_path)
+        use_the_app(page, hub, diseases, tmp_path)
         assert "/course/user/student/" in page.url
