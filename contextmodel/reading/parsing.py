@@ -24,6 +24,9 @@ MAX_CELLS = 100_000_000
 _HEAD_ROWS = 60
 _PADDED = re.compile(r"0\d").match
 _EPRIME_TYPES = {"STRING", "INTEGER", "FLOAT", "DOUBLE", "LONG", "DATETIME"}
+# A saved study must reopen to the last digit. Before 3.1, pandas has to be asked for that.
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 # How surely a cell belongs in a header: 2 for a role's name, 1 for what data may hold too, or 0.
 Expected = Callable[[str], int]
@@ -183,6 +186,7 @@ def _parse(
                 na_values=[""],
                 skip_blank_lines=False,
                 skipinitialspace=True,
+                **_EXACT,
             )
     except pd.errors.ParserError as error:
         if line := re.search(r"fields in line (\d+)", str(error)):

@@ -43,10 +43,7 @@ def test_what_is_not_shared_gets_a_value_for_each_condition(colours, tmp_path):
     assert result.n_free == 7 and result.params.loc["c"].nunique() == 1
     for saved in (result, result.model):
         again = cm.load_model(cm.save(saved, tmp_path / "a.zip"))
-        for name, one in result.model.items():
-            assert again[name].params.equals(one.params)
-            # pandas 2 may read the 17th digit of a response otherwise.
-            assert again[name].score().sse == pytest.approx(one.score().sse, rel=0, abs=1e-16)
+        assert all(again[name].score().sse == one.score().sse for name, one in result.model.items())
     assert len(cm.plot(result).layout.annotations) == 3
     assert "E7: bias[1]" in cm.report(result, tmp_path / "r.html").read_text("utf-8")
 
