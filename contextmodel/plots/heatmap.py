@@ -1,6 +1,7 @@
 """The membership heatmap: the model, the participants, or their difference."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,8 +36,9 @@ def is_labelled(study: Study) -> bool:
     return len(study.items) <= 24 and len(study.columns) <= 10
 
 
-def cell_name(study: Study, row: int, column: int) -> str:
-    return f"{plain(study.items[row])} in {plain(study.columns[column])}"
+def cell_names(study: Study, cells: Iterable[Sequence[int]]) -> list[str]:
+    items, columns = study.items, study.columns
+    return [f"{plain(items[row])} in {plain(columns[column])}" for row, column in cells]
 
 
 def caption(study: Study, view: str) -> str:
@@ -132,7 +134,7 @@ def _cells(study: Study, shading: _Shading, selected: Cell | None) -> Figure:
         "width": 0.92 if len(study.items) < 10 else 0.86,
         "customdata": cells,
         "hoverinfo": "text",
-        "hovertext": [cell_name(study, *cell) for cell in cells],
+        "hovertext": cell_names(study, cells),
         "cliponaxis": False,
         "marker": {
             "color": numbers(np.nan_to_num(shading.values, nan=blank).ravel()),

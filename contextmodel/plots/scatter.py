@@ -3,7 +3,7 @@
 import numpy as np
 
 from contextmodel.plots import style
-from contextmodel.plots.heatmap import Cell, cell_name
+from contextmodel.plots.heatmap import Cell, cell_names
 from contextmodel.plots.pictured import on_hover
 from contextmodel.plots.style import Figure, numbers, plain
 from contextmodel.studies.design import Matrix, was_trained
@@ -48,7 +48,7 @@ def scatter(
         trace = style.points(
             model[cells],
             people[cells],
-            [cell_name(study, *cell) for cell in listed],
+            cell_names(study, listed),
             name=name,
             customdata=listed,
             marker={"symbol": symbol, "color": colour, "size": 8 if len(rows) < _WORST else 6},
@@ -57,10 +57,8 @@ def scatter(
             trace["marker"]["line"] = {"width": 1.8}
         if labels:
             alone = len(set(columns)) == 1
-            names = [
-                plain(study.items[row]) if alone else cell_name(study, row, column)
-                for row, column in listed
-            ]
+            items = [plain(study.items[row]) for row, _ in listed]
+            names = items if alone else cell_names(study, listed)
             trace |= {"mode": "markers+text", "text": names, "textposition": sides[chosen].tolist()}
         if errors is not None:
             bars = {"color": colour, "thickness": 1, "width": 0}

@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-import numpy as np
-
 
 def figures_that_give(
     result: float, formula: Callable[..., float], numbers: Sequence[float]
@@ -30,7 +28,7 @@ def significant(value: float, digits: int = 3) -> str:
 
 def figure(value: float, places: int = 3) -> str:
     """A number to so many places, in powers of ten where those would hide it."""
-    if np.isnan(value):
+    if math.isnan(value):
         return "undefined"
     readable = value == 0 or 10**-places <= abs(value) < 1e6
     return (f"{value:.{places}f}" if readable else f"{value:.1e}").replace("-", "−")

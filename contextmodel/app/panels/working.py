@@ -1,6 +1,7 @@
 """The arithmetic behind one cell of the heatmap."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -105,6 +106,11 @@ def _responding(model: Model, own: Matrix, category: int, value: float) -> tuple
     return name, f"{words} = {written[0]} × {written[1]} + (1 − {written[0]}) × {written[2]}", value
 
 
+@lru_cache(1024)
+def _term(value: float, digits: int) -> str:
+    return f"{float(significant(value, digits)):.12g}"
+
+
 def _short(value: str) -> str:
     """A measurement to three figures; a name as it is."""
     return (
@@ -152,7 +158,7 @@ def _lines(model: Model, working: Working, members: list[int], detailed: bool) -
         return [
             (
                 _short(dimension.spell(value)),
-                "?" if kind == "unknown" else f"{float(significant(term, working.digits)):.12g}",
+                "?" if kind == "unknown" else _term(term, working.digits),
                 kind,
             )
             for dimension, value, term, kind in zip(dimensions, *parts, strict=True)
