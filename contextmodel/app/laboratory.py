@@ -9,10 +9,11 @@ from typing import Any
 from contextmodel.app.drawing import draw
 from contextmodel.app.jobs import Jobs, explain
 from contextmodel.app.keeping import Keeping
+from contextmodel.app.pace import Pace
 from contextmodel.app.panels.compare import Compare
 from contextmodel.app.panels.controls import Controls
 from contextmodel.app.panels.data import Data
-from contextmodel.app.panels.explore import Explore
+from contextmodel.app.panels.explore import PARTS, Explore
 from contextmodel.app.panels.exports import Exports
 from contextmodel.app.panels.fit import Fitting
 from contextmodel.app.panels.header import Header
@@ -34,10 +35,11 @@ _UNPROMPTED = ("settle", "record", "restore", "scrub")
 class Laboratory:
     def __init__(self, session: Session) -> None:
         self.session, self.lock = session, threading.RLock()
-        self.redraws: list[Callable[[], None]] = []  # one for each view
+        self.redraws: list[Callable[[bool], None]] = []  # one for each view
         self.announce: Callable[[], None] = lambda: None  # tells a user's observers
         self.answered = 0  # counts actions, so that the page hears even of one that changed nothing
         session.jobs = Jobs(self.lock, self._redraw, self._job_ended)
+        self._pace = Pace(self._redraw)
         self.sliders = Sliders(session.state, self._slide)
         self.responses, self.keeping, self.upload = (
             WhoseResponses(session),
@@ -82,13 +84,13 @@ class Laboratory:
             self._attempt(self.actions[action], *arguments)
             self.settle()
 
-    def _slide(self, name: str, value: float) -> None:
+    def _slide(self, name: str, value: float, by_hand: bool) -> None:
         """The hot path: whatever else is due waits until the sliders rest."""
         with self.lock:
             self.session.notice = None
             with self.session.state.hurrying():
                 self._attempt(self._controls.slide, name, value)
-            self.refresh()
+            self.refresh(whole=not (by_hand and self._pace.is_too_soon))
 
     def settle(self) -> None:
         with self.lock:
@@ -117,37 +119,51 @@ class Laboratory:
 
     # Showing
 
-    def refresh(self) -> None:
+    def refresh(self, whole: bool = True) -> None:
         """Make all that shows the state true to it."""
         for name in self.session.jobs.running():
             self._attempt(self._stop_if_stale, name)
         self.sliders.arrange()
-        self._redraw()
+        self._redraw(whole)
         # These run a user's observers. If one fails, the rest still run before its error is raised.
         with ExitStack() as last_first:
             last_first.callback(self.announce)
             for name in reversed(list(self.sliders.by_name)):
                 last_first.callback(self.sliders.show, name)
 
-    def _redraw(self) -> None:
-        for redraw in self.redraws:
-            redraw()
+    def _redraw(self, whole: bool = True) -> None:
+        with self.lock:
+            for redraw in self.redraws:
+                redraw(whole)
+            if whole:
+                self._pace.drew_all()
+            else:
+                self._pace.drew_some()
 
-    def drawn(self, parts: Sequence[str] | None) -> dict[str, str]:
-        """The page, its sidebar and its open tab: of the whole app, or of just some parts."""
+    def drawn(self, parts: Sequence[str] | None, whole: bool) -> dict[str, Any]:
+        """A view's traits, for the app or some parts of it. Unless `whole`, just what is live."""
         session, state = self.session, self.session.state
+        if self.responses.closed:
+            return {"page": draw("closed"), "controls": "", "panel": "", "working": ""}
         if session.looking.tab not in self._tabs:
             session.looking.tab = "explore"
         tab = "explore" if parts else session.looking.tab
-        sidebar = "sliders" in parts if parts else self._tabs[tab].has_sliders
+        panel = self._tabs[tab]
+        sidebar = "sliders" in parts if parts else panel.has_sliders
         names = {"session": session, "state": state, "study": state.study, "parts": parts}
         names |= {"responses": self.responses, "learning": self._learning, "tab": tab}
-        if self.responses.closed:
-            return {"page": draw("closed"), "controls": "", "panel": ""}
-        return {
+        live = {
+            "panel": draw(tab, panel=panel, **names),
+            "values": self._controls.values() if sidebar else {},
+        }
+        if not whole:
+            return live
+        working = tab == "explore" and "working" in (parts or PARTS) and not state.model.learns
+        return live | {
             "page": draw("page", tabs=self._tabs, sidebar=sidebar, **names),
             "controls": draw("controls", panel=self._controls, **names) if sidebar else "",
-            "panel": draw(tab, panel=self._tabs[tab], **names),
+            "working": draw("working", panel=panel, **names) if working else "",
+            "still": "" if session.hosting.served else draw("still", **names),
         }
 
     def pictures(self) -> dict[str, str]:

@@ -32,17 +32,23 @@ def _steps_to_learn(model: Model) -> int:
 
 
 class Slider(ipywidgets.FloatSlider):
+    by_hand = False  # while it takes a value from the page
+
     def set_state(self, sync_data: dict[str, Any]) -> None:
         # A view rounds what it is shown to its step, and sends that back. sliders.js stops that,
         # but a slider in a user's own layout can be drawn before the script has loaded.
         if abs(sync_data.get("value", math.inf) - self.value) > 0.501 * self.step:
-            super().set_state(sync_data)
+            self.by_hand = True
+            try:
+                super().set_state(sync_data)
+            finally:
+                self.by_hand = False
 
 
 class Sliders:
     """A parameter keeps its slider, whose range and value follow the state."""
 
-    def __init__(self, state: State, on_move: Callable[[str, float], None]) -> None:
+    def __init__(self, state: State, on_move: Callable[[str, float, bool], None]) -> None:
         self.by_name: dict[str, Slider] = {}
         self.spans: dict[str, tuple[float, float]] = {}  # of the present parameters
         self._state, self._on_move = state, on_move
@@ -114,7 +120,7 @@ class Sliders:
             self._told[name] = change.new
             if name in self.spans:
                 # The browser's arithmetic makes 0.36 of a step 0.36000000000000004.
-                self._on_move(name, float(f"{change.new:.15g}"))
+                self._on_move(name, float(f"{change.new:.15g}"), change.owner.by_hand)
 
     def close(self) -> None:
         for widget in (*self.by_name.values(), *self._shared.values()):

@@ -10,7 +10,6 @@ import anywidget
 import ipywidgets
 import traitlets
 
-from contextmodel.app.drawing import draw
 from contextmodel.app.laboratory import Laboratory
 from contextmodel.classroom.screens import PAGES
 from contextmodel.plots.style import DARK
@@ -32,10 +31,10 @@ class View(anywidget.AnyWidget):
     page = traitlets.Unicode().tag(sync=True)
     controls = traitlets.Unicode().tag(sync=True)
     panel = traitlets.Unicode().tag(sync=True)
+    working = traitlets.Unicode().tag(sync=True)
+    values = traitlets.Dict().tag(sync=True)  # apart from the controls, so a move spares those
     still = traitlets.Unicode().tag(sync=True)  # what a notebook shows without a kernel
-    pictures = traitlets.Dict().tag(
-        sync=True
-    )  # the page names them, so a move does not resend them
+    pictures = traitlets.Dict().tag(sync=True)  # by the keys that the page names them by
     progress = traitlets.Dict().tag(sync=True)
     answered = traitlets.Int().tag(sync=True)
     children = traitlets.Tuple().tag(sync=True, **ipywidgets.widget_serialization)
@@ -43,24 +42,22 @@ class View(anywidget.AnyWidget):
     def __init__(self, laboratory: Laboratory, parts: Sequence[str] | None) -> None:
         self._laboratory, self._parts = laboratory, parts
         with laboratory.lock:
-            super().__init__(**self._drawn())
+            super().__init__(**self._drawn(whole=True))
             laboratory.redraws.append(self._redraw)
         self.on_msg(self._receive)
 
-    def _drawn(self) -> dict[str, Any]:
-        laboratory, session = self._laboratory, self._laboratory.session
-        running = session.jobs.running()
-        still = not session.hosting.served and draw("still", state=session.state, parts=self._parts)
-        return laboratory.drawn(self._parts) | {
-            "still": still or "",
+    def _drawn(self, whole: bool) -> dict[str, Any]:
+        laboratory = self._laboratory
+        running = laboratory.session.jobs.running()
+        return laboratory.drawn(self._parts, whole) | {
             "pictures": laboratory.pictures(),
             "progress": {name: job.fraction for name, job in running.items() if job.fraction},
             "answered": laboratory.answered,
         }
 
-    def _redraw(self) -> None:
+    def _redraw(self, whole: bool) -> None:
         with self.hold_sync():
-            for name, value in self._drawn().items():
+            for name, value in self._drawn(whole).items():
                 setattr(self, name, value)
 
     def _receive(self, _: object, message: dict[str, Any], buffers: Sequence[memoryview]) -> None:

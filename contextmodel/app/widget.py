@@ -105,13 +105,13 @@ class App(View):
         """Do what a control on the page does."""
         self._laboratory.act(action, *arguments)
 
-    def _drawn(self) -> dict[str, Any]:
+    def _drawn(self, whole: bool) -> dict[str, Any]:
         laboratory = self._laboratory
         kept = laboratory.keeping.traits()
         if kept and laboratory.upload.unfinished:
             kept["kept_whole"] = False
         sliders = tuple(laboratory.sliders.by_name.values())
-        return super()._drawn() | kept | {"kept_as": self._kept_as, "children": sliders}
+        return super()._drawn(whole) | kept | {"kept_as": self._kept_as, "children": sliders}
 
     def _announce(self) -> None:
         if self._announced is None or not same_numbers(self._announced, self.model):

@@ -1,5 +1,6 @@
 """Jinja templates, in which users' text is always escaped."""
 
+import html
 import json
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from contextmodel.studies.wording import counted, listing
 def as_attribute(value: object) -> Markup:
     """JSON for an attribute in single quotes."""
     text = json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
-    return Markup(text.replace("&", "&amp;").replace("'", "&#39;").replace("<", "&lt;"))
+    return Markup(html.escape(text, quote=False).replace("'", "&#39;"))
 
 
 def environment(folder: Path) -> jinja2.Environment:

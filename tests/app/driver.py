@@ -35,7 +35,7 @@ class Driver:
 
     @property
     def text(self):
-        words = re.sub(r"<[^>]*>", " ", re.sub(r"data-figure='[^']*'", "", self.app.panel))
+        words = re.sub(r"<[^>]*>", " ", self.app.panel + self.app.working)
         return " ".join(html.unescape(words).split())
 
     @property

@@ -80,7 +80,7 @@ class Walk:
 
     def page(self):
         app = self.app.app
-        return parsed(app.page + app.controls + app.panel)
+        return parsed(app.page + app.controls + app.panel + app.working)
 
     def controls(self):
         for control in self.page().find_all(attrs={"data-act": True, "disabled": False}):
@@ -145,8 +145,9 @@ class Walk:
             params
         )
         for field in page.select(".cm-value"):
-            value = params[json.loads(field["data-act"])[1]]
-            assert float(field["value"]) == pytest.approx(value, abs=5.1e-4, rel=5.1e-3)
+            name = field["data-value-of"]
+            written = float(app.app.values[name])
+            assert written == pytest.approx(params[name], abs=5.1e-4, rel=5.1e-3)
         for said in page.select(".cm-r"):
             r = (whole if model.study.has_curves else model).score().r
             assert said.text == (

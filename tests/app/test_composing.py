@@ -84,7 +84,7 @@ def test_a_view_shows_one_part_of_the_same_state(diseases):
     app.params = {"s[D1]": 0.9, "s[D2]": 0.8, "s[D3]": 0.7}
     assert "r = 0.831" in correlation.panel and "data-figure" not in correlation.panel
     assert heatmap.panel.count("data-figure") == 1 and not heatmap.controls
-    assert 'value="0.900"' in app.view("sliders").controls
+    assert "0.900" in app.view("sliders").values.values()
     with pytest.raises(ValueError, match="no view"):
         app.view("heat map")
 

@@ -100,7 +100,9 @@ def test_a_drag_tears_no_frame_and_ends_as_plotly_would_draw_it(visit, dashboard
     assert torn == 0 and page.evaluate("frames_seen.length") > 1
     value = float(value_box(page, "s[D3]").input_value())
     assert value != 0.35
-    shows(page, diseases.with_params({"s[D3]": value}))
+    moved = diseases.with_params({"s[D3]": value})
+    shows(page, moved)
+    expect(page.locator(".cm-sums b").last).to_have_text(f"{moved.predict().iloc[0, 0]:.3f}")
     assert_drawn_as_by_plotly(page)
 
 

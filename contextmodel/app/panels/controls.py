@@ -66,7 +66,6 @@ class Row:
     parameter: Parameter
     meaning: str  # its name, and that in the words that people saw
     slider_id: str
-    value: str
     locked: bool
     marks: list[tuple[float, str]]  # how far along the slider, and what happens there
 
@@ -80,6 +79,9 @@ class Controls(Panel):
     def shown(self) -> list[str]:
         names, wanted = self.state.model.declaration.names, self.session.controls
         return [name for name in names if wanted is None or name in wanted]
+
+    def values(self) -> dict[str, str]:
+        return {name: _written(self.state.model.values[name]) for name in self.shown()}
 
     def context(self) -> dict[str, Any]:
         model, points = self.state.model, self._tipping_points()
@@ -120,7 +122,6 @@ class Controls(Panel):
             model.declaration[name],
             _meanings(model.study, model.declaration)[name],
             self._sliders.by_name[name].model_id,
-            _written(model.values[name]),
             name in self.state.setting.locked,
             listed[:: 1 + len(listed) // _MOST_MARKS],
         )

@@ -1,13 +1,11 @@
 // Makes an element match new HTML, changing only what differs, so focus and scrolling survive.
 // An element with data-keep owns its children for as long as that attribute stays the same.
 
-function morph(element, html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
-  morphChildren(element, template.content);
-}
+const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
 
-const keepOf = (node) => node.getAttribute?.("data-keep");
+const morph = (element, html) => morphChildren(element, parse(html));
+
+const keepOf = (node) => node.getAttribute?.("data-keep") ?? null;
 
 function morphChildren(parent, wantedParent) {
   let node = parent.firstChild;
@@ -29,6 +27,11 @@ function morphChildren(parent, wantedParent) {
 }
 
 function morphElement(element, wanted) {
+  morphAttributes(element, wanted);
+  if (!keepOf(element)) morphChildren(element, wanted);
+}
+
+function morphAttributes(element, wanted) {
   for (const name of wanted.getAttributeNames()) {
     const value = wanted.getAttribute(name);
     if (element.getAttribute(name) !== value) element.setAttribute(name, value);
@@ -37,5 +40,4 @@ function morphElement(element, wanted) {
   for (const name of element.getAttributeNames()) {
     if (name !== "open" && !wanted.hasAttribute(name)) element.removeAttribute(name);
   }
-  morphChildren(element, wanted);
 }

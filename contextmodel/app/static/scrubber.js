@@ -28,24 +28,30 @@ class Scrubber {
       this.asked = this.wanted = undefined;
       if (wanted !== asked) this.ask(wanted);
     }
-    if (!this.range) this.pause();
-    else if (this.wanted === undefined) this.range.value = this.range.defaultValue;
+    if (!this.range) return this.pause();
+    if (this.wanted === undefined) this.range.value = this.range.defaultValue;
+    this.label();
   }
 
-  toggle(button) {
+  label() {
+    const [button, words] = [this.root.querySelector("[data-local=play]"), this.timer ? "Pause" : "Play"];
+    if (button && button.textContent !== words) button.textContent = words;
+  }
+
+  toggle() {
     if (this.timer) return this.pause();
-    this.button = Object.assign(button, { textContent: "Pause" });
     if (this.range.value === this.range.max) this.ask(0);
     this.timer = setInterval(() => {
       if (this.asked !== undefined) return;
       if (this.range.value === this.range.max) this.pause();
       else this.ask(Number(this.range.value) + 1);
     }, PLAY_MS);
+    this.label();
   }
 
   pause() {
-    if (this.timer) this.button.textContent = "Play";
     this.timer = clearInterval(this.timer);
+    this.label();
   }
 
   close() {

@@ -36,6 +36,7 @@ function render({ model, el }) {
   const send = sender(model, view);
   const page = () => root.firstElementChild;
   const shown = {};
+  const regions = { controls: new Region(), panel: new Region(), working: new Region() };
   const restoring = Boolean(keptWork(model));
   let figures, frame, due, settling, held;
 
@@ -79,9 +80,10 @@ function render({ model, el }) {
       pictures.textContent = rules.join("");
     }
     if (pageChanged) morph(root, shown.page);
-    for (const name of ["controls", "panel"]) {
-      const region = root.querySelector(`.cm-${name}`);
-      if (changed(name)) morph(region, shown[name]);
+    for (const [name, region] of Object.entries(regions)) region.show(root.querySelector(`.cm-${name}`), model.get(name));
+    for (const field of root.querySelectorAll("[data-value-of]")) {
+      const value = model.get("values")[field.dataset.valueOf] ?? "";
+      if (field.defaultValue !== value) field.defaultValue = value;
     }
     if (answered) root.classList.remove("cm-unanswered-click");
     root.classList.toggle("cm-restoring", restoring && !model.get("kept_now"));
@@ -112,7 +114,7 @@ function render({ model, el }) {
     });
   }
 
-  model.on("change:page change:controls change:panel change:pictures change:progress change:answered", paintSoon);
+  for (const name of ["page", ...Object.keys(regions), "values", "pictures", "progress", "answered"]) model.on(`change:${name}`, paintSoon);
   model.on("msg:custom", (message, [content]) => {
     if (message.to !== view) return;
     connection.heard();
@@ -138,7 +140,7 @@ function render({ model, el }) {
     reload: () => location.reload(),
     link: () => send("link", location.origin + location.pathname),
     copy: copyNotice,
-    play: (button) => scrubber.toggle(button),
+    play: () => scrubber.toggle(),
     picture: (button) => figures.savePicture(button.parentElement.previousElementSibling.firstElementChild, button.dataset.picture),
     upload: (input) => upload(input, model, view, send),
   });

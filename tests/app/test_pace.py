@@ -1,0 +1,29 @@
+import pytest
+
+from contextmodel.app import pace
+from support.servers import wait_until
+from tests.app.driver import Driver
+
+
+@pytest.fixture(autouse=True)
+def every_move_is_quick(monkeypatch):
+    monkeypatch.setattr(pace, "_SECONDS_APART", 1e6)
+
+
+def test_in_a_quick_drag_the_plots_lead_and_the_rest_follows_unasked(diseases):
+    app = Driver(diseases).app
+    wanted = Driver(diseases.with_params({"s[D3]": 0.9})).app
+    with app._laboratory.lock:  # which keeps the rest from following just yet
+        app.sliders["s[D3]"].set_state({"value": 0.9})
+        assert f"r = {wanted.model.score().r:.3f}" in app.panel
+        assert app.values["s[D3]"] == "0.900"
+        assert app.working != wanted.working
+    wait_until(lambda: (app.working, app.still) == (wanted.working, wanted.still), 5)
+
+
+def test_a_value_set_in_python_is_drawn_whole_at_once(diseases):
+    app = Driver(diseases).app
+    wanted = Driver(diseases.with_params({"s[D3]": 0.9})).app
+    with app._laboratory.lock:
+        app.sliders["s[D3]"].value = 0.9
+        assert (app.working, app.still) == (wanted.working, wanted.still)
