@@ -11,7 +11,7 @@ from contextmodel.analysis.objective import Objective
 from contextmodel.models.slopes import slopes
 from contextmodel.studies.design import Matrix
 
-_MOST_STEPS, _TOLERANCE, _LONGEST_STEP = 200, 1e-10, 2.0
+_MOST_STEPS, _TOLERANCE, _LONGEST_STEP, _LIGHT_DAMPING = 200, 1e-10, 2.0, 1e-2
 _ROUNDED_TOLERANCE = 1e-4  # of the softness: it is no use to be more exact than the loss is
 
 
@@ -25,15 +25,16 @@ def descend_together(
     low, high, identity = objective.space.low, objective.space.high, np.eye(starts.shape[1])
     x, loss = starts.copy(), np.full(len(starts), np.inf)
     slope, curvature = np.zeros_like(x), np.zeros((len(x), *identity.shape))
-    damping, converged = np.full(len(x), 1e-2), np.zeros(len(x), bool)
-    rows, trial = np.arange(len(x)), starts
+    damping, converged = np.full(len(x), _LIGHT_DAMPING), np.zeros(len(x), bool)
+    rows, trial, promised = np.arange(len(x)), starts, np.ones(len(x))
     for _ in range(_MOST_STEPS):
         new_loss, new_slope, new_curvature = _expand(objective, trial, targets[rows], softness)
         better = (new_loss <= loss[rows]) & np.isfinite(new_curvature.sum(axis=(1, 2)))
+        change = _change_of_damping(loss[rows] - new_loss, promised)
+        damping[rows] = np.maximum(damping[rows] * np.where(better, change, 10), 1e-9)
         moved = rows[better]
         x[moved], loss[moved] = trial[better], new_loss[better]
         slope[moved], curvature[moved] = new_slope[better], new_curvature[better]
-        damping[rows] = np.maximum(damping[rows] * np.where(better, 0.1, 20), 1e-9)
 
         here, downhill = x[rows], -slope[rows]
         loose = np.where(downhill > 0, here < high, here > low)
@@ -43,7 +44,8 @@ def descend_together(
         damped = system + identity * extra[:, None]
         step = np.linalg.solve(damped, (downhill * loose)[..., None])[..., 0]
         gain = (step * downhill).sum(axis=1)
-        done = (gain < _TOLERANCE * np.maximum(loss[rows], 1)) & (damping[rows] <= 1e-2)
+        lightly_damped = gain * np.maximum(damping[rows] / _LIGHT_DAMPING, 1)
+        done = lightly_damped < _TOLERANCE * np.maximum(loss[rows], 1)
         done |= gain < _ROUNDED_TOLERANCE * softness
         converged[rows[done]] = True
         if done.all():
@@ -51,7 +53,15 @@ def descend_together(
         reach = (np.abs(step) / np.maximum(np.abs(here), 1)).max(axis=1, keepdims=True)
         trial = (here + step / np.maximum(reach / _LONGEST_STEP, 1)).clip(low, high)[~done]
         rows = rows[~done]
+        move = trial - x[rows]
+        promised = -np.vecdot(move, slope[rows] + np.vecdot(curvature[rows], move[:, None]) / 2)
     return x, loss, converged
+
+
+def _change_of_damping(gained: Matrix, promised: Matrix) -> Matrix:
+    """Less after a step that kept its promise, and more after one that did not (Nielsen, 1999)."""
+    kept = (gained / np.maximum(promised, 1e-300)).clip(0, 1)
+    return np.maximum(1 - (2 * kept - 1) ** 3, 0.1)
 
 
 def _expand(

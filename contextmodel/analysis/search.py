@@ -155,10 +155,8 @@ def _all_together(
 ) -> tuple[Matrix, ...]:
     if not objective.loss.has_corners:
         return descend_together(objective, x, targets)
-    every_other = np.arange(len(x)) % starts % 2 == 0
-    x[every_other] = descend_together(objective, x[every_other], targets[every_other], _GENTLE[0])[
-        0
-    ]
+    even = np.arange(len(x)) % starts % 2 == 0
+    x[even] = descend_together(objective, x[even], targets[even], _GENTLE[0])[0]
     for softness in _GENTLE[1:]:
         x, loss, converged = descend_together(objective, x, targets, softness)
     return x, loss, converged
