@@ -10,6 +10,8 @@ from contextmodel.app.offered import OfferedStudies
 from contextmodel.app.outcome import outcome_of
 from contextmodel.app.setting import Setting
 from contextmodel.models.model import Model
+from contextmodel.models.scoring import Score
+from contextmodel.studies.design import Matrix
 from contextmodel.studies.study import Study
 
 _TRACE_LENGTH, _UNDO_DEPTH = 150, 200
@@ -74,8 +76,20 @@ class State:
         return self.work.source
 
     @property
+    def part(self) -> Model:
+        return self.outcome.part
+
+    @property
     def study(self) -> Study:
         return self.part.study
+
+    @property
+    def grid(self) -> Matrix:
+        return self.outcome.grid
+
+    @property
+    def score(self) -> Score | None:
+        return self.outcome.score
 
     @property
     def loss(self) -> str | None:
@@ -174,7 +188,6 @@ class State:
         model = model if study is model.study else model.with_study(study)
         outcome = outcome_of(model, condition, self._in_a_hurry)
         self.work, self.whose, self.model, self.outcome = work, whose, model, outcome
-        self.part, self.grid, self.score = outcome.part, outcome.grid, outcome.score
         self._record()
 
     def _record(self) -> None:

@@ -9,6 +9,7 @@ from contextmodel.analysis.difficulty import Difficulty, shared_blocks
 from contextmodel.app.session import Panel
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.pictures import looks_of
+from contextmodel.models.learning.items import Items
 from contextmodel.models.learning.training import END, Moment, train, trials_of
 from contextmodel.plots.curves import curve_scatter, curves, peoples_curves, whose
 from contextmodel.plots.style import Figure
@@ -112,7 +113,7 @@ class Learning(Panel):
         typical = np.argmax(at_the_end == np.bincount(at_the_end.astype(int)).argmax())
         groups: dict[float, list[Any]] = {}
         if moment.clusters[typical] and len(moment.answering):
-            numbers, looks = self.state.part.items.trained, looks_of(study).exemplars  # type: ignore[attr-defined]
+            numbers, looks = Items(study).trained, looks_of(study).exemplars
             shown = dict(
                 zip(numbers, zip(study.design.exemplars.names, looks, strict=True), strict=True)
             )
