@@ -120,6 +120,7 @@ class Comparison(Result):
             f"Ranked by {self.measure} ({_MEANINGS[self.measure]}) on items left out of the fit; "
             "lower is better. The verdicts go by the fits to all items, which tell more.",
             "Parameters that are not fitted are at each model's declared defaults.",
+            self.problem.sharing,
             "" if self.problem.studies[0].continuous else nominal,
             INDEPENDENCE if self._likely else "",
             "Simulated responses say nothing about people." if self.problem.simulated else "",

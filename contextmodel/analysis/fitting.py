@@ -139,7 +139,8 @@ class Fit(Result):
         outcome = "converged" if self.converged else "stopped"
         fitted = f"Fitted {counted(self.n_free, 'parameter')} by the {LOSSES[self.loss].words}"
         score = repr(self.score).splitlines()[0]
-        lines = [f"{fitted} ({self.loss}); the search {outcome}.", score, *self.doubts]
+        lines = [f"{fitted} ({self.loss}); the search {outcome}.", score]
+        lines += [self._posed.sharing, *self.doubts]
         if self.loss == "nll":
             lines.append(f"AIC = {self.aic:.1f}, BIC = {self.bic:.1f}. {INDEPENDENCE}")
         return [*lines, self._posed.provenance]

@@ -67,6 +67,16 @@ class Problem:
         return "" in self.models or (self.whole is not None and self.shared is None)
 
     @property
+    def sharing(self) -> str:
+        """A sentence on what the conditions share, where that is not everything."""
+        if self.has_one_setting or len(self.models) < 2:
+            return ""
+        if not self.shared:
+            return "Each condition has values of its own, as none was named as shared."
+        names = [self.shared] if isinstance(self.shared, str) else self.shared
+        return f"The conditions share {listing(names)}, and otherwise have values of their own."
+
+    @property
     def first(self) -> Model:
         return next(iter(self.models.values()))
 

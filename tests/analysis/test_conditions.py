@@ -122,3 +122,10 @@ def test_the_app_shows_one_condition_and_fits_them_all(colours, tmp_path):
         before.loc["E7"]
     )
     assert app.model.score().cells == 36
+
+
+def test_a_result_says_what_its_conditions_share(colours, tmp_path):
+    joint = cm.fit(colours, shared="c")
+    assert "The conditions share c," in repr(joint) and "own" not in repr(cm.fit(colours))
+    reopened = cm.load_model(cm.save(joint, tmp_path / "joint.zip"))
+    assert "none was named as shared" in repr(cm.compare(reopened, starts=1))
