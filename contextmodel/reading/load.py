@@ -10,12 +10,13 @@ from contextmodel.reading.account import Reading
 from contextmodel.reading.choosing import readable
 from contextmodel.reading.options import Options, Question, is_named
 from contextmodel.reading.settings import read_settings
-from contextmodel.reading.sources import NO_PART, Sheet, Source, read_sheets
+from contextmodel.reading.sources import NO_PART, File, Sheet, Source, read_sheets
 from contextmodel.reading.study import Study, read_study
 from contextmodel.resources import DATA
 from contextmodel.studies.errors import StudyError
 from contextmodel.studies.wording import listing
 
+UNTITLED = "Your study"
 _FOR_READING = {"scale", "conjunctions", *(field.name for field in fields(Options))}
 
 
@@ -42,7 +43,7 @@ def load_study(source: Source, **options: Any) -> Study:
 
 def open_study(source: Source, **options: Any) -> tuple[Study, dict[str, Any]]:
     """The study, and what its settings say about the model."""
-    title, bundled = "Your study", isinstance(source, str) and source in list_studies()
+    title, bundled = UNTITLED, isinstance(source, str) and source in list_studies()
     if isinstance(source, str | os.PathLike):
         source = _locate(source)
         title = source.resolve().stem
@@ -50,6 +51,12 @@ def open_study(source: Source, **options: Any) -> tuple[Study, dict[str, Any]]:
     if bundled:
         sheets = [sheet for sheet in sheets if sheet.part]  # the rest are our own sources
     return read_parts(sheets, Reading(options), title)
+
+
+def title_of(files: list[File]) -> str:
+    """A lone file's name, unless that only says which part of a study it is."""
+    stem = Path(files[0].name).stem if len(files) == 1 else ""
+    return stem if stem and not Sheet(stem, stem, None).part else UNTITLED
 
 
 def read_parts(sheets: list[Sheet], reading: Reading, title: str) -> tuple[Study, dict[str, Any]]:

@@ -223,3 +223,9 @@ def test_test_items_that_people_answered_stay_as_they_were_shown(faces):
     app = Driver(faces)("edit", "type_in", "training", 0, 1, "0")
     assert app.model.study.test.equals(faces.study.test)
     assert not app.model.study.training.equals(faces.study.training)
+
+
+def test_an_uploaded_study_goes_by_its_files_name(app):
+    table = b"item,size,category\n1,small,A\n2,large,B\n"
+    assert app.upload("study", wugs_csv=table).model.study.title == "wugs"
+    assert app.upload("study", stimuli_csv=table).model.study.title == "Your study"

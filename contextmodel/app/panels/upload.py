@@ -13,7 +13,7 @@ from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.setting import Setting
 from contextmodel.models.saving import build_known
 from contextmodel.reading.account import Reading
-from contextmodel.reading.load import read_parts
+from contextmodel.reading.load import UNTITLED, read_parts, title_of
 from contextmodel.reading.options import Arguments, Question, merged
 from contextmodel.reading.sources import MAX_FILES, File, Sheet, check_size, read_sheets
 from contextmodel.reading.study import answered
@@ -32,6 +32,7 @@ class Attempt:
     onto: Study | None  # the study that they are responses to; None if they are a whole one
     arguments: Arguments = field(default_factory=dict)
     replaces: str = ""  # the picker's entry that an earlier reading of them made
+    title: str = UNTITLED  # of a whole study, unless it gives its own
     reviewed: bool = False  # it was opened by Change how it is read
     reading: Reading = field(default_factory=lambda: Reading({}))
     problem: StudyError | None = None
@@ -43,7 +44,7 @@ class Attempt:
         try:
             if self.onto is None:
                 study: Study
-                study, model = read_parts(self.sheets, reading, "Your study")
+                study, model = read_parts(self.sheets, reading, self.title)
             else:
                 study = self._titled(answered(self.onto, self.sheets, reading))
         except StudyError as problem:
@@ -123,7 +124,7 @@ class Upload(Panel):
         self, files: list[File], whole: bool, arguments: Arguments | None = None, replaces: str = ""
     ) -> None:
         onto, self.pending = None if whole else self.state.setting.study, None
-        attempt = Attempt([], onto, arguments or {}, replaces)
+        attempt = Attempt([], onto, arguments or {}, replaces, title_of(files))
         self._read(lambda: replace(attempt, sheets=read_sheets(files, "upload", whole)).made())
 
     # The form
