@@ -1,5 +1,6 @@
 import io
 import socket
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -86,3 +87,9 @@ def test_a_study_alone_is_served(run, monkeypatch):
     monkeypatch.setattr("contextmodel.server.serve.serve", lambda model, **_: served.append(model))
     assert run("rectangles --no-browser")[0] == 0
     assert served[0].study.title == cm.load_study("rectangles").title
+
+
+def test_a_class_file_in_place_of_a_study_gets_just_the_way_to_open_it(capsys, caplog):
+    path = Path(__file__).parent / "fixtures/simulated-class-format-2.db"
+    assert main(["report", str(path)]) == 1
+    assert "Run `contextmodel export` on it" in capsys.readouterr().err and not caplog.records

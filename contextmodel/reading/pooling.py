@@ -105,7 +105,7 @@ def _question(places: Places, values: list[str], is_block: bool, names: Names) -
     header = places[0][1]
     given = _values([one.whole.text(its_header) for one, its_header in places])
     listed = [words or "empty" for words in given if words or "" in values]
-    place = places[0][0].sheet.name if len(places) == 1 else f"In {len(places)} tables"
+    place = places[0][0].sheet.name + ", among others" * (len(places) > 1)
     answers: dict[str, Arguments] = {
         f"Keep only {value or 'the empty ones'}": {"where": {header: value}}
         for value in values[-_MOST_VALUES:]

@@ -242,12 +242,14 @@ class _Opener:
             yield replace(sheet, unread=why, faulty=True)
 
     def _text(self, file: File, sheet: Sheet) -> Sheet:
+        if file.content.startswith(b"SQLite format"):
+            why = f"{file.name} is not a text file. Run `contextmodel export` on it."
+            return replace(sheet, unread=why, faulty=True)
         self._rows += file.content.count(b"\n") or file.content.count(b"\r")
         text = UnicodeDammit(file.content, user_encodings=["utf-8", "cp1252"]).unicode_markup
         if text is None or "\0" in text:
-            is_class = file.content.startswith(b"SQLite")
-            mend = "Run `contextmodel export` on it" if is_class else "Save it as CSV or xlsx"
-            return replace(sheet, unread=f"{file.name} is not a text file. {mend}.", faulty=True)
+            why = f"{file.name} is not a text file. Save it as CSV or xlsx."
+            return replace(sheet, unread=why, faulty=True)
         if self._rows > MAX_ROWS:
             raise StudyError(
                 f"With {file.name} there are more than {MAX_ROWS:,} rows, which is the limit. "
