@@ -54,6 +54,7 @@ class Session:
     controls: list[str] | None = None  # the parameters, and "conjunction", to show; None for all
     parts: list[str] | None = None  # the parts of Explore to show, with no tabs; None for the app
     notice: Notice | None = None
+    last_fit: tuple[object, Any] = None, None  # what it depended on, and the fit
     jobs: Jobs = field(init=False)
     reply: Reply = lambda message, content: None
     tasks: dict[str, Callable[[], Task]] = field(default_factory=dict)

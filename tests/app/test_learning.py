@@ -92,3 +92,13 @@ def test_my_own_curve_stands_beside_the_published_one(six_types):
     mine, published, _ = figure(app, "scatter")["data"]
     assert (mine["name"], mine["y"]) == ("Mine", [0.25] + [0] * 15)
     assert (published["name"], published["y"][0]) == ("Published", 0.378)
+
+
+def test_one_curve_offers_no_comparison_and_its_bootstrap_is_of_the_fit_on_show():
+    rows = [f"p{who},{block},{0.5 + 0.02 * who * block}" for who in range(9) for block in (1, 2, 3)]
+    table = "\n".join(["participant,block,accuracy", *rows]).encode()
+    app = Driver()("study", "five-four-shapes").upload("responses", mine_csv=table)
+    for tab, button in (("compare", "Compare the models"), ("robustness", "Cross-validate")):
+        assert "there is only one" in app("tab", tab).text and button not in app.text
+    app("model", "cues")("start", "fit")("start", "bootstrap")
+    assert app.session.job("bootstrap").result.fit.params.equals(app.model.params)

@@ -1,11 +1,12 @@
 """The Fit button."""
 
-from contextmodel.analysis.fitting import fit
+from typing import Any
+
+from contextmodel.analysis.fitting import Fit, fit
 from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
-from contextmodel.app.session import Notice, Panel
+from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.state import State
-from contextmodel.models.model import Model
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.losses import LOSSES
 from contextmodel.studies.wording import counted
@@ -18,23 +19,35 @@ def inputs_of_fit(state: State) -> tuple[object, ...]:
     return model.study, model.declaration, state.loss, free, held
 
 
+def what_to_fit(session: Session) -> dict[str, Any]:
+    """An analysis builds on the last Fit while that holds: a learner's next might end elsewhere."""
+    state, (inputs, last) = session.state, session.last_fit
+    if inputs == inputs_of_fit(state):
+        return {"model": last}
+    return {"model": state.model, "loss": state.loss, "free": state.setting.free}
+
+
 class Fitting(Panel):
     def task_fit(self) -> Task:
         state = self.state
-        model, loss, free = state.model, state.loss, state.setting.free
+        model, loss, free, inputs = (
+            state.model,
+            state.loss,
+            state.setting.free,
+            inputs_of_fit(state),
+        )
 
-        def work(report: Report) -> tuple[Model, list[str]]:
+        def work(report: Report) -> tuple[Fit, list[str]]:
             if not free:
                 raise InputError("Every slider is locked, so there is nothing to fit. Unlock one.")
             result = fit(model, loss=loss, free=free, progress=report)
             moved = counted(len(result.free), "slider")
-            return result.model, [
-                f"Fitted {moved} by the {LOSSES[result.loss].words}.",
-                *result.doubts,
-            ]
+            return result, [f"Fitted {moved} by the {LOSSES[result.loss].words}.", *result.doubts]
 
-        def show(outcome: tuple[Model, list[str]]) -> None:
-            state.change("fit", state.setting.with_model(outcome[0]))
-            self.session.notice = Notice(" ".join(outcome[1]))
+        def show(outcome: tuple[Fit, list[str]]) -> None:
+            result, sentences = outcome
+            state.change("fit", state.setting.with_model(result.model))
+            self.session.last_fit = inputs, result
+            self.session.notice = Notice(" ".join(sentences))
 
-        return Task(inputs_of_fit(state), work, show)
+        return Task(inputs, work, show)

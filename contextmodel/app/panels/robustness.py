@@ -10,7 +10,7 @@ from contextmodel.analysis.tipping import NONE_FOR_LEARNERS
 from contextmodel.analysis.validation import cross_validate
 from contextmodel.app.jobs import Task
 from contextmodel.app.panels.controls import is_small
-from contextmodel.app.panels.fit import inputs_of_fit
+from contextmodel.app.panels.fit import inputs_of_fit, what_to_fit
 from contextmodel.app.session import Panel
 from contextmodel.plots.figures import figure_of
 from contextmodel.plots.style import Figure
@@ -76,18 +76,16 @@ class Robustness(Panel):
         return Task(key, work)
 
     def task_validation(self) -> Task:
-        model, loss, free = self.state.model, self.state.loss, self.state.setting.free
-
-        def work(report: Report) -> object:
-            return cross_validate(model, loss=loss, free=free, progress=report)
-
-        return Task(inputs_of_fit(self.state), work)
+        given = what_to_fit(self.session)
+        return Task(
+            inputs_of_fit(self.state), lambda report: cross_validate(**given, progress=report)
+        )
 
     def task_bootstrap(self) -> Task:
-        model, loss, free = self.state.model, self.state.loss, self.state.setting.free
+        given = what_to_fit(self.session)
 
         def work(report: Report) -> object:
-            result = bootstrap(model, loss=loss, free=free, progress=report)
+            result = bootstrap(**given, progress=report)
             result.summary  # noqa: B018 - its diagnosis is worked out here, not while drawing
             return result
 
