@@ -13,6 +13,7 @@ from contextmodel.analysis.space import Names
 from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.models.designation import leaders, spell_leaders
 from contextmodel.models.model import Model
+from contextmodel.models.parameters import Values
 from contextmodel.models.predicting import category_memberships, on_one_item
 from contextmodel.models.sealed import shortcut
 from contextmodel.studies.design import Matrix
@@ -27,6 +28,7 @@ NONE_FOR_LEARNERS = (
     "turns at another value, so no one value changes an item’s category."
 )
 _EDGE = 1e-12
+_BATCHES = 6  # of the grid's settings: few enough to be quick, and enough to bound the memory
 _GRID = np.unique([0, *np.geomspace(1e-6, 1e-2, 13), *np.linspace(0, 1, 201), 1 - 1e-6])
 
 
@@ -112,7 +114,9 @@ def _searched(model: Model, name: str, held: list[str]) -> Iterator[Turn]:
     low, high = model.declaration[name].span_with(model.values[name])
     high = min(high, model.values.most(name, held))
     grid = np.minimum(low + _GRID * (high - low), high)
-    leading = np.array([leaders(memberships(model, value)) for value in grid])
+    settings = np.array([model.values.updated({name: value}, held).vector for value in grid])
+    batches = (Values(model.declaration, some) for some in np.array_split(settings, _BATCHES))
+    leading = np.concatenate([leaders(category_memberships(model, one)) for one in batches])
     for row in np.flatnonzero((leading != leading[0]).any(axis=(0, 2))).tolist():
         for point, below, above in _changes(leading[:, row]):
             alone, start = partial(memberships, on_one_item(model, row)), grid[point - 1]
