@@ -43,6 +43,7 @@ def tour(page, path):
     handle = pages.watch(page, 1)
     model = cm.load_model(path)
     figures = {
+        # A learner's last paint is the exact one, which waits for the slider to rest.
         "key press to painted plots": f"{pages.step_times(page, 10, (250, 400)):.0f} ms",
         "frames per second in a drag": f"{pages.drag(page, handle, 100)[0]:.0f}",
         "Fit": act("Fit", ".cm-notice p", "Fitted"),
@@ -52,11 +53,11 @@ def tour(page, path):
         "open Data": act("Data", ".cm-grid"),
         "add an exemplar": act("Add an exemplar", ".cm-study option", "(edited)"),
         "upload the study": duration(timed(upload)[0]),
-        "open Explore": act("Explore", ".cm-working"),
+        "open Explore": act("Explore", ".cm-explore"),
         "Save": download("Save"),
         "tables as xlsx": download("Tables as xlsx"),
     }
-    if len(model.study.items) < 100:
+    if len(model.study.items) < 100 and not model.learns:
         figures["the report"] = download("Report as HTML")
     return figures | {"change study": act("Study", ".cm-working h2", "p1h3", "rectangles")}
 

@@ -4,7 +4,6 @@ import tracemalloc
 from statistics import mean
 
 import numpy as np
-import pandas as pd
 from playwright.sync_api import sync_playwright
 
 import contextmodel as cm
@@ -14,6 +13,7 @@ from contextmodel.app.outcome import DRAFT
 from contextmodel.models.learning.training import orders
 from support import pages
 from support.servers import Server, launch
+from support.shapes import structures
 
 PLAIN = [
     (cm.ALCOVE, plain_learners.alcove, 80),
@@ -27,19 +27,6 @@ KNOWN_FITS = [
     ("configural cues", cm.ConfiguralCue, {}, 0.231),
     ("the rational model", cm.RationalModel, {}, 0.226),
 ]
-
-
-def structures(conditions, items, dimensions, values, categories, blocks=16):
-    """Each condition has random items of its own, and random categories."""
-    random, tables = np.random.default_rng(0), []
-    for condition in range(conditions):
-        codes = random.choice(values**dimensions, items, replace=False)
-        features = np.array(np.unravel_index(codes, [values] * dimensions)).T
-        table = pd.DataFrame(features).add_prefix("d").assign(condition=f"c{condition}")
-        tables.append(table.assign(category=np.resize(list("ABCDEF"[:categories]), items)))
-    kinds = {f"d{number}": "nominal" for number in range(dimensions)}
-    schedule = {"blocks": blocks, "repeats": 2}
-    return cm.Study(pd.concat(tables, ignore_index=True), dimensions=kinds, schedule=schedule)
 
 
 def one_at_a_time(model, learn):

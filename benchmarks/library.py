@@ -6,18 +6,29 @@ import tempfile
 
 import contextmodel as cm
 from benchmarks.timing import duration, heading, row, timed
+from contextmodel.models.conditions import by_condition
 from support import shapes
+
+# A learner has neither of the first two. The others are so many of its fits, one after another.
+_NO_LEARNER = (
+    "explain",
+    "tipping_points",
+    "fit by participant",
+    "recover",
+    "fit, sharing one value",
+)
 
 
 def library_jobs(path):
     model = cm.load_model(path)
+    part = next(iter(by_condition(model).values()))
     quiet, (x, y) = {"progress": False}, model.params.index[:2]
-    return {
+    jobs = {
         "load_model": lambda: cm.load_model(path),
         "predict": model.predict,
         "score": model.score,
-        "explain": lambda: model.explain(model.study.items[-1]),
-        "plot": lambda: cm.plot(model),
+        "explain": lambda: part.explain(part.study.items[-1]),
+        "plot": lambda: cm.plot(model if model.learns else part),
         "explore": lambda: cm.explore(model).close(),
         "save": lambda: cm.save(model, path.with_name("copy.zip")),
         "simulate": lambda: cm.simulate(model),
@@ -30,6 +41,9 @@ def library_jobs(path):
         "compare": lambda: cm.compare(model, starts=2, **quiet),
         "recover": lambda: cm.recover(model, runs=10, starts=2, **quiet),
     }
+    if model.study.conditions:
+        jobs["fit, sharing one value"] = lambda: repr(cm.fit(model, shared=[x], **quiet))
+    return {name: job for name, job in jobs.items() if not (model.learns and name in _NO_LEARNER)}
 
 
 def command_jobs(path):
@@ -37,7 +51,8 @@ def command_jobs(path):
         line = [sys.executable, "-m", "contextmodel", *arguments]
         return lambda: subprocess.run(line, check=True, capture_output=True, cwd=path.parent)
 
-    jobs = {f"`contextmodel {name}`": command(name, path) for name in ("predict", "fit", "report")}
+    names = ("predict", "fit", "report")
+    jobs = {f"`contextmodel {name}`": command(name, path) for name in names}
     return {"`contextmodel --help`": command("--help")} | jobs
 
 
@@ -48,5 +63,5 @@ def main():
         paths = shapes.saved(folder)
         columns = [library_jobs(path) | command_jobs(path) for path in paths.values()]
         heading("The library and the command line", "Feature", *paths)
-        for name in columns[0]:
-            row(name, *(duration(timed(jobs[name])[0]) for jobs in columns))
+        for name in dict.fromkeys(name for jobs in columns for name in jobs):
+            row(name, *(duration(timed(jobs[name])[0]) if name in jobs else "" for jobs in columns))
