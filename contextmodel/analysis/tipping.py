@@ -28,7 +28,9 @@ NONE_FOR_LEARNERS = (
     "turns at another value, so no one value changes an item’s category."
 )
 _EDGE = 1e-12
-_BATCHES = 6  # of the grid's settings: few enough to be quick, and enough to bound the memory
+_PAIRS_AT_ONCE = (
+    12_000  # of an item and an exemplar; in larger batches memory costs more than calls
+)
 _GRID = np.unique([0, *np.geomspace(1e-6, 1e-2, 13), *np.linspace(0, 1, 201), 1 - 1e-6])
 
 
@@ -115,7 +117,8 @@ def _searched(model: Model, name: str, held: list[str]) -> Iterator[Turn]:
     high = min(high, model.values.most(name, held))
     grid = np.minimum(low + _GRID * (high - low), high)
     settings = np.array([model.values.updated({name: value}, held).vector for value in grid])
-    batches = (Values(model.declaration, some) for some in np.array_split(settings, _BATCHES))
+    size = max(1, _PAIRS_AT_ONCE // (len(model.study.items) * len(model.study.design.exemplars)))
+    batches = (Values(model.declaration, settings[n : n + size]) for n in range(0, len(grid), size))
     leading = np.concatenate([leaders(category_memberships(model, one)) for one in batches])
     for row in np.flatnonzero((leading != leading[0]).any(axis=(0, 2))).tolist():
         for point, below, above in _changes(leading[:, row]):
