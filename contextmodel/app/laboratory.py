@@ -26,6 +26,7 @@ from contextmodel.app.panels.whose import WhoseResponses
 from contextmodel.app.session import Notice, Panel, Session
 from contextmodel.app.sliders import Sliders
 from contextmodel.classroom.pictures import looks_of
+from contextmodel.models.one_thread import ONE_THREAD
 from contextmodel.studies.study import Study
 
 # The page sends these of its own accord, so they leave a notice standing.
@@ -88,7 +89,7 @@ class Laboratory:
         """The hot path: whatever else is due waits until the sliders rest."""
         with self.lock:
             self.session.notice = None
-            with self.session.state.hurrying():
+            with self.session.state.hurrying(), ONE_THREAD:
                 self._attempt(self._controls.slide, name, value)
             self.refresh(whole=not (by_hand and self._pace.is_too_soon))
 
@@ -132,7 +133,7 @@ class Laboratory:
                 last_first.callback(self.sliders.show, name)
 
     def _redraw(self, whole: bool = True) -> None:
-        with self.lock:
+        with self.lock, ONE_THREAD:
             for redraw in self.redraws:
                 redraw(whole)
             if whole:

@@ -1,5 +1,7 @@
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+import contextmodel as cm
 from contextmodel.app import pace
 from support.servers import wait_until
 from tests.app.driver import Driver
@@ -27,3 +29,20 @@ def test_a_value_set_in_python_is_drawn_whole_at_once(diseases):
     with app._laboratory.lock:
         app.sliders["s[D3]"].value = 0.9
         assert (app.working, app.still) == (wanted.working, wanted.still)
+
+
+def test_a_move_wakes_no_other_threads_of_blas_and_leaves_the_users_setting(diseases):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    class Watched(cm.ContextModel):
+        def similarity(self, params):
+            seen.append(threads())
+            return super().similarity(params)
+
+    seen = []
+    app = Driver(Watched(diseases.study)).app
+    with threadpool_limits(2, "blas"):
+        users, seen = threads(), []
+        app.sliders["s[D3]"].value = 0.9
+        assert seen and all(1 in one for one in seen) and threads() == users
