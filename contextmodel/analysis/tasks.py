@@ -77,10 +77,8 @@ def run_batches(
     # A worker is sent the study once per batch; alone, each task can report and be cancelled.
     size = at_once or (1 if effective_n_jobs(n_jobs) == 1 else 1 + len(tasks) // _MOST_BATCHES)
     # Batches in step are over sooner than a process could start.
-    prefer, tether = (
-        "threads" if at_once else None,
-        {"initializer": _tether, "initargs": [os.getpid()]},
-    )
+    prefer = "threads" if at_once else None
+    tether = {"initializer": _tether, "initargs": [os.getpid()]}
     run = Parallel(n_jobs=n_jobs, return_as="generator", prefer=prefer, **tether)
     results: list[T] = []
     report(0, len(tasks))

@@ -42,11 +42,9 @@ class Laboratory:
         session.jobs = Jobs(self.lock, self._redraw, self._job_ended)
         self._pace = Pace(self._redraw)
         self.sliders = Sliders(session.state, self._slide)
-        self.responses, self.keeping, self.upload = (
-            WhoseResponses(session),
-            Keeping(session),
-            Upload(session),
-        )
+        self.responses = WhoseResponses(session)
+        self.keeping = Keeping(session)
+        self.upload = Upload(session)
         self._controls, self._learning = Controls(session, self.sliders), Learning(session)
         self._tabs: dict[str, Panel] = {
             "explore": Explore(session),

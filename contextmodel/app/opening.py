@@ -72,10 +72,8 @@ def _notebook(model: Model, rivals: Rivals) -> Session:
 def _dashboard(rivals: Rivals) -> Session:
     """The server tells each visitor's kernel what to open through its environment."""
     environment = os.environ
-    served, class_path = (
-        environment.get("CONTEXTMODEL_STUDY"),
-        environment.get("CONTEXTMODEL_CLASS"),
-    )
+    served = environment.get("CONTEXTMODEL_STUDY")
+    class_path = environment.get("CONTEXTMODEL_CLASS")
     offered = OfferedStudies(load_model(served) if served else None, rivals)
     query, first = environment.get("QUERY_STRING", ""), (offered.first, offered.get(offered.first))
     try:

@@ -237,10 +237,8 @@ class Experiment:
                 record["test"]
             ):
                 raise ValueError("it has too many trials")
-            practice, answers = (
-                task.trials(who, record["practice"]),
-                task.answers(who, record["test"]),
-            )
+            practice = task.trials(who, record["practice"])
+            answers = task.answers(who, record["test"])
             done = (
                 record["testing"] if task.study.has_curves else len(tested) == len(task.study.items)
             )

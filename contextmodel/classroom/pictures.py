@@ -69,10 +69,8 @@ class Looks:
     def __init__(self, study: Study) -> None:
         self._said: Mapping[str, Any] = study.about.presentation
         self._design, self._items, self._images = study.design, study.test_items, study.images
-        self._family, self._features = (
-            FAMILIES.get(self._said.get("drawing", "")),
-            features_of(study),
-        )
+        self._family = FAMILIES.get(self._said.get("drawing", ""))
+        self._features = features_of(study)
         # Each condition draws a value alike, so levels go by the items of them all.
         self._all = study.all_values
         self._sources: dict[str, str] = {}

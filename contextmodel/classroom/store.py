@@ -225,10 +225,8 @@ class ClassFile:
 
     def _numbered(self, table: str) -> tuple[list[Any], dict[str, str]]:
         """Its rows, and each person's condition. Ids let one answer, so they are left behind."""
-        rows, people = (
-            self._rows(table),
-            {who: where for who, where, _ in self._rows("participants")},
-        )
+        rows = self._rows(table)
+        people = {who: where for who, where, _ in self._rows("participants")}
         ids = dict.fromkeys([*people, *(row[0] for row in rows)])
         numbers = {who: str(number) for number, who in enumerate(ids, start=1)}
         return [[numbers[who], *rest] for who, *rest in rows], {

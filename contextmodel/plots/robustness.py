@@ -20,16 +20,12 @@ def tipping(table: pd.DataFrame, model: Model | None = None) -> Figure:
         for name, one in table.groupby("parameter", sort=False)["value"]
     }
     spans = {p.name: p.span_with(present[p.name]) for p in live}
-    groups, traces = (
-        panels.by_range(spans | {n: r for n, r in ranges.items() if n not in spans}),
-        [],
-    )
+    groups = panels.by_range(spans | {n: r for n, r in ranges.items() if n not in spans})
+    traces = []
     tick = {"symbol": "line-ns-open", "size": 14, "color": style.SECOND, "line": {"width": 2}}
     for group in groups:
-        own, here = (
-            table[table["parameter"].isin(group.names)],
-            [n for n in group.names if n in present],
-        )
+        own = table[table["parameter"].isin(group.names)]
+        here = [n for n in group.names if n in present]
         dots = style.points(
             [present[name] for name in here],
             list(map(group.names.index, here)),
@@ -74,10 +70,8 @@ def landscape(result: Landscape, model: Model | None = None) -> Figure:
 
 def intervals(result: Bootstrap) -> Figure:
     table = result.table
-    groups, traces = (
-        panels.by_range({str(n): (row["low"], row["high"]) for n, row in table.iterrows()}),
-        [],
-    )
+    groups = panels.by_range({str(n): (row["low"], row["high"]) for n, row in table.iterrows()})
+    traces = []
     for group in groups:
         own, rows = table.loc[group.names], np.arange(len(group.names))
         ends = own[["low", "high"]].assign(gap=np.nan).to_numpy().ravel()

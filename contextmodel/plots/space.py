@@ -80,10 +80,8 @@ def space(study: Study, surface: Model, column: int = 0, labels: Sequence[str] =
         style.axis(plain(name), range=[steps[0], steps[-1]], showgrid=False)
         for name, steps in zip(study.dimensions, (xs, ys), strict=True)
     )
-    drawn, looks = (
-        style.figure(traces, top=30, showlegend=True, xaxis=across, yaxis=up),
-        looks_of(study),
-    )
+    drawn = style.figure(traces, top=30, showlegend=True, xaxis=across, yaxis=up)
+    looks = looks_of(study)
     if looks.any and len(study.items) <= _MOST_PICTURES:
         wide, high = (0.1 * (steps[-1] - steps[0]) for steps in (xs, ys))
         size = {"xref": "x", "yref": "y", "sizex": wide, "sizey": high, "xanchor": "left"}

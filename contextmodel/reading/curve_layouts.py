@@ -33,10 +33,8 @@ def as_long(table: Table, names: Names) -> Table:
     if headers.spelling("block", table.headers):
         across, name = [h for h in table.headers if conditions.find(h) is not None], "condition"
     else:
-        across, name = (
-            [h for h in table.headers if _BLOCK.fullmatch(h) and not h[0].isdigit()],
-            "block",
-        )
+        across = [h for h in table.headers if _BLOCK.fullmatch(h) and not h[0].isdigit()]
+        name = "block"
         across = across if len(across) > 1 and not any(map(names.question, across)) else []
     if not across or table.find(name):
         return table

@@ -93,10 +93,8 @@ class Explore(Panel):
 def _trace(visits: Sequence[Visit]) -> dict[str, Any]:
     """The recent values of r as a path in a box of 100 by 100, broken where r was undefined."""
     defined = [visit.r for visit in visits if not math.isnan(visit.r)] or [0.0]
-    low, high = (
-        math.floor(min(defined) * 50 - 0.1) / 50,
-        min(1, math.ceil(max(defined) * 50 + 0.1) / 50),
-    )
+    low = math.floor(min(defined) * 50 - 0.1) / 50
+    high = min(1, math.ceil(max(defined) * 50 + 0.1) / 50)
     slots = max(len(visits) - 1, 20)
     steps, pen, end = [], "M", None
     for place, visit in enumerate(visits):

@@ -30,12 +30,10 @@ def what_to_fit(session: Session) -> dict[str, Any]:
 class Fitting(Panel):
     def task_fit(self) -> Task:
         state = self.state
-        model, loss, free, inputs = (
-            state.model,
-            state.loss,
-            state.setting.free,
-            inputs_of_fit(state),
-        )
+        model = state.model
+        loss = state.loss
+        free = state.setting.free
+        inputs = inputs_of_fit(state)
 
         def work(report: Report) -> tuple[Fit, list[str]]:
             if not free:

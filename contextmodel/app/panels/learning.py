@@ -136,11 +136,9 @@ class Learning(Panel):
         return groups if own.has_curves else {}
 
     def curves(self, only_shown: bool = False) -> Figure:
-        model, condition, study = (
-            self.state.outcome.curves,
-            self.state.setting.condition,
-            self.state.study,
-        )
+        model = self.state.outcome.curves
+        condition = self.state.setting.condition
+        study = self.state.study
         if only_shown:
             return curves({condition: model[condition]}, self._people())
         now = self.stops[self.place] / study.schedule.block_length(study.design)

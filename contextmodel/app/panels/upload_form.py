@@ -191,10 +191,8 @@ class Form:
     @property
     def scale(self) -> list[str] | None:
         """Its two ends, where the responses may be ratings."""
-        names, chosen = (
-            self._reading.names,
-            self._columns("response") and not self._columns("rating"),
-        )
+        names = self._reading.names
+        chosen = self._columns("response") and not self._columns("rating")
         if (
             names is None
             or chosen

@@ -44,10 +44,8 @@ class Cohort:
         minds = [m.start(Values(declaration, v)) for m, v in zip(models, vectors, strict=True)]
         stacked = {name: np.stack([mind[name] for mind in minds], axis=-1) for name in minds[0]}
         self.mind = Mind(**{n: one.take(whose, -1) * 1.0 for n, one in stacked.items()})
-        self._shape, self._rule = (
-            (self.model.items.categories, len(whose)),
-            self.model._response_rule,
-        )
+        self._shape = (self.model.items.categories, len(whose))
+        self._rule = self.model._response_rule
 
     def meet(self, numbers: Matrix, feedback: Matrix | None) -> Matrix:
         """Categories by learners. Each meets the item that has its number in its own condition."""
