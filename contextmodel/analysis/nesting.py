@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from contextmodel.analysis.fitting import Fit
-from contextmodel.models.catalogue import option_defaults
+from contextmodel.models.catalogue import all_options
 from contextmodel.studies.wording import listing
 
 
@@ -54,7 +54,7 @@ def _test(fit: Fit, fits: Mapping[str, Fit]) -> dict[str, object]:
 def is_nested(narrow: Fit, wide: Fit) -> bool:
     """Whether they are one theory, and the wide fit could reach whatever the narrow one could."""
     models = [fit.problem.first for fit in (narrow, wide)]
-    first, second = ((type(one), option_defaults(type(one)) | one.options) for one in models)
+    first, second = ((type(one), all_options(one)) for one in models)
     if first != second or narrow.loss != wide.loss or narrow.n_free >= wide.n_free:
         return False
     inner, outer, random = narrow.problem.space, wide.problem.space, np.random.default_rng(0)

@@ -6,7 +6,7 @@ Nobody reads the working at 60 frames a second, and to draw it would take a thir
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 _SECONDS_APART, _SECONDS_TO_CATCH_UP = 0.08, 0.1
 # Not a Timer each time, as the kernel opens a socket for each thread that ever sends a message.
@@ -31,7 +31,8 @@ class Pace:
         """The rest follows, even if this was the last move."""
         if self._caught_up.is_set():
             self._caught_up = threading.Event()
-            _THREAD.submit(self._catch_up, self._caught_up)
+            later = _THREAD.submit(self._catch_up, self._caught_up)
+            later.add_done_callback(Future.result)  # logs what would otherwise go unseen
 
     def _catch_up(self, caught_up: threading.Event) -> None:
         if not caught_up.wait(_SECONDS_TO_CATCH_UP):

@@ -25,7 +25,7 @@ def is_live(model: Model) -> bool:
 
 def _steps_to_learn(model: Model) -> int:
     """A trial costs about as much as 200 gaps, however small the study."""
-    parts = model.study.by_condition.values() or [model.study]
+    parts = model.study.parts.values()
     gaps = 200 + sum(one.design.exemplars.values.size for one in parts)
     trials = max(one.schedule.blocks * one.schedule.block_length(one.design) for one in parts)
     return gaps * (trials + len(model.study.items))

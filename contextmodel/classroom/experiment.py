@@ -153,9 +153,7 @@ class Experiment:
     @cached_property
     def tasks(self) -> dict[str, Task]:
         """By condition; the one key is "" where there are none."""
-        return {
-            name: Task(one) for name, one in (self.study.by_condition or {"": self.study}).items()
-        }
+        return {name: Task(one) for name, one in self.study.parts.items()}
 
     @cached_property
     def obstacle(self) -> str:
@@ -257,7 +255,7 @@ class Experiment:
     ) -> Study:
         """The study with these answers in place of its own, given each participant's condition."""
         bare = self.study.without_responses()
-        parts = dict(bare.by_condition) or {"": bare}
+        parts = dict(bare.parts)
         if self.study.has_curves:
             parts = with_curves(parts, practice, conditions)
         else:

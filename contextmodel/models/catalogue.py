@@ -46,6 +46,11 @@ def option_defaults(model_class: type[Model]) -> dict[str, Any]:
     return (option_defaults(model_class.__mro__[1]) if passes_on else common) | own
 
 
+def all_options(model: Model) -> dict[str, Any]:
+    """Those that it was given, and the defaults of the rest."""
+    return option_defaults(type(model)) | model.options
+
+
 def switched(model: Model, model_class: type[Model]) -> Model:
     """Another kind of model on the same study, with the options that the two have in common."""
     takes = option_defaults(model_class)

@@ -18,11 +18,12 @@ from contextmodel.analysis.tasks import Progress, reporting
 from contextmodel.analysis.tipping import tipping_points
 from contextmodel.analysis.validation import cross_validate
 from contextmodel.classroom.pictures import looks_of
-from contextmodel.models.catalogue import option_defaults
+from contextmodel.models.catalogue import all_options
 from contextmodel.models.predicting import check_learns
 from contextmodel.plots import style
 from contextmodel.plots.figures import whole_figure
 from contextmodel.reading.write import write_whole
+from contextmodel.reporting.tables import designated
 from contextmodel.reporting.templates import environment
 from contextmodel.resources import PLOTLY_JS
 from contextmodel.studies.errors import InputError, StudyError
@@ -102,17 +103,12 @@ def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> s
         studies=[problem.whole.study] if problem.whole else problem.studies,
         first_condition=next(iter(problem.models)),
         several="" not in problem.models,
-        options=option_defaults(type(model)) | model.options,
+        options=all_options(model),
         values=pd.Series(dict(zip(problem.labels, problem.vector, strict=True))).rename_axis(
             "parameter"
         ),
         score=problem.score() if answered else None,
-        memberships=problem.stacked(
-            [
-                pd.concat([one.predict(), one.designations()], axis=1)
-                for one in problem.models.values()
-            ]
-        ),
+        memberships=problem.stacked(list(map(designated, problem.models.values()))),
         missing=missing,
         looks=looks_of(problem.studies[0]),
         learned=problem.studies[0].design,

@@ -1,13 +1,25 @@
 """A model's results as flat tables, ready for a spreadsheet."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
-from contextmodel.models.conditions import by_condition
+from contextmodel.models.conditions import by_condition, stacked
 from contextmodel.models.learning.learner import Learner
 from contextmodel.models.model import Model
 from contextmodel.models.predicting import all_memberships, expected_responses
 from contextmodel.models.scoring import MEASURES
+
+
+def _for_each_condition(table: Callable[[Model], pd.DataFrame], model: Model) -> pd.DataFrame:
+    tables = {name: table(part) for name, part in by_condition(model).items()}
+    return stacked(tables).reset_index(0).reset_index(drop=True)
+
+
+def designated(model: Model) -> pd.DataFrame:
+    """Each item's memberships, and its best category."""
+    return pd.concat([model.predict(), model.designations()], axis=1)
 
 
 def cell_table(model: Model) -> pd.DataFrame:
@@ -16,8 +28,7 @@ def cell_table(model: Model) -> pd.DataFrame:
     For learning curves, a row for each block.
     """
     if model.study.conditions:
-        tables = {name: cell_table(part) for name, part in by_condition(model).items()}
-        return pd.concat(tables, names=["condition"]).reset_index(0).reset_index(drop=True)
+        return _for_each_condition(cell_table, model)
     if model.study.has_curves and isinstance(model, Learner):
         return _block_table(model)
     study, grid = model.study, all_memberships(model)
@@ -51,11 +62,10 @@ def _block_table(model: Learner) -> pd.DataFrame:
 
 def result_tables(model: Model) -> dict[str, pd.DataFrame]:
     study = model.study
-    memberships = pd.concat([model.predict(), model.designations()], axis=1)
     about = {"study": study.title, "source": study.source, "responses": study.provenance}
     about |= {"model": model.title, **{name: str(value) for name, value in model.options.items()}}
     tables = {
-        "memberships": memberships.reset_index(allow_duplicates=True),
+        "memberships": designated(model).reset_index(allow_duplicates=True),
         "cells": cell_table(model),
         "parameters": model.params.reset_index(),
         "about": pd.DataFrame(about.items(), columns=["name", "value"]),
@@ -65,13 +75,8 @@ def result_tables(model: Model) -> dict[str, pd.DataFrame]:
     if study.answered and (model.learns or not study.has_curves):
         score = model.score()
         rows = [(name, getattr(score, name), score.undefined.get(name, "")) for name in MEASURES]
-        rows.append(
-            (
-                "ceiling of r",
-                score.ceiling,
-                "" if score.ceiling >= 0 else "it needs participants or counts",
-            )
-        )
+        why_not = "" if score.ceiling >= 0 else "it needs participants or counts"
+        rows.append(("ceiling of r", score.ceiling, why_not))
         tables["score"] = study.marked(
             pd.DataFrame(rows, columns=["measure", "value", "undefined"])
         )
@@ -82,8 +87,7 @@ def template(model: Model) -> pd.DataFrame:
     """An empty sheet of responses. For several people, its rows are copied and given names."""
     study = model.study
     if study.conditions:
-        tables = {name: template(part) for name, part in by_condition(model).items()}
-        return pd.concat(tables, names=["condition"]).reset_index(0).reset_index(drop=True)
+        return _for_each_condition(template, model)
     if study.has_curves:
         blocks = pd.DataFrame({"block": range(1, study.schedule.blocks + 1)})
         return blocks.reindex(columns=["participant", "block", "error"])

@@ -101,6 +101,11 @@ class Study:
         """Their names; () for a study without any."""
         return tuple(self.by_condition)
 
+    @property
+    def parts(self) -> Mapping[str, Self]:
+        """Each condition's study, by name. Without conditions, itself under ""."""
+        return self.by_condition or {"": self}
+
     def condition(self, name: object) -> Self:
         """The condition of this `name`, as a study of its own."""
         return self.by_condition[self.condition_named(name)]
@@ -125,16 +130,13 @@ class Study:
     @property
     def all_values(self) -> Matrix:
         """The values of every exemplar and test item, in its fellow conditions too."""
-        own = (
-            self.design.exemplars,
-            *(one.test_items for one in self.by_condition.values() or [self]),
-        )
+        own = (self.design.exemplars, *(one.test_items for one in self.parts.values()))
         return np.vstack([one.values for one in self.whole_items or own])
 
     @property
     def answered(self) -> list[Responses]:
         """The responses of each condition that has some; or just its own; or none."""
-        return [one.answers for one in self.by_condition.values() or [self] if one.answers]
+        return [one.answers for one in self.parts.values() if one.answers]
 
     @property
     def title(self) -> str:

@@ -7,7 +7,7 @@ from contextmodel.analysis.tasks import Report
 from contextmodel.app.jobs import Task
 from contextmodel.app.panels.controls import is_small
 from contextmodel.app.session import Panel
-from contextmodel.models.catalogue import option_defaults
+from contextmodel.models.catalogue import all_options
 from contextmodel.plots.figures import figure_of
 from contextmodel.plots.style import Figure
 
@@ -44,7 +44,7 @@ class Compare(Panel):
         def work(report: Report) -> object:
             return compare(model, () if by else setting.rivals, by=by, progress=report)
 
-        return Task((model.study, type(model), option_defaults(type(model)) | model.options), work)
+        return Task((model.study, type(model), all_options(model)), work)
 
     def settle(self) -> None:
         if not (self.looking.tab == "compare" and self.state.loss and is_small(self.state.model)):

@@ -11,7 +11,7 @@ from contextmodel.app.jobs import Task
 from contextmodel.app.session import Panel, Session
 from contextmodel.app.sliders import Sliders, is_live
 from contextmodel.classroom.experiment import Experiment
-from contextmodel.models.catalogue import option_defaults
+from contextmodel.models.catalogue import all_options
 from contextmodel.models.conjunctions import RULES, spell_rule
 from contextmodel.models.gcm import DECAYS, DISTANCES
 from contextmodel.models.learning.alcove import ALCOVE, VARIANTS
@@ -32,9 +32,7 @@ def is_small(model: Model) -> bool:
     if model.learns:
         return False
     study = model.study
-    pairs = sum(
-        len(one.items) * len(one.design.exemplars) for one in study.by_condition.values() or [study]
-    )
+    pairs = sum(len(one.items) * len(one.design.exemplars) for one in study.parts.values())
     return pairs <= 2_000 and len(model.declaration.names) <= 24 and len(study.items) <= 40
 
 
@@ -129,7 +127,7 @@ class Controls(Panel):
     def _options(self) -> dict[str, Any]:
         """The options that this model takes and that matter on this study, with their values."""
         model, study, wanted = self.state.model, self.state.study, self.session.controls
-        options = option_defaults(type(model)) | model.options
+        options = all_options(model)
         matters = {
             "conjunction": bool(study.conjunctions) and (wanted is None or "conjunction" in wanted),
             "weigh_conjunctions": (study.design.labels.sum(axis=1) > 1).any(),

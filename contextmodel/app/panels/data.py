@@ -80,10 +80,9 @@ class Data(Panel):
         frame = self._frame()
         if frame is None or table == "responses" or not looks_of(study).any:
             return []
-        parts = study.by_condition.values() if "condition" in frame else [study]
+        parts = study.parts.values() if "condition" in frame else [study]
         each = (
-            looks_of(one).exemplars if table == "training" else looks_of(one).items
-            for one in parts or [study]
+            looks_of(one).exemplars if table == "training" else looks_of(one).items for one in parts
         )
         return [look for some in each for look in some][start : start + count]
 

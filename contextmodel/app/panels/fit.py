@@ -30,9 +30,7 @@ def what_to_fit(session: Session) -> dict[str, Any]:
 class Fitting(Panel):
     def task_fit(self) -> Task:
         state = self.state
-        model = state.model
-        loss = state.loss
-        free = state.setting.free
+        model, loss, free = state.model, state.loss, state.setting.free
         inputs = inputs_of_fit(state)
 
         def work(report: Report) -> tuple[Fit, list[str]]:

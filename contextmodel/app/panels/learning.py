@@ -14,7 +14,6 @@ from contextmodel.models.learning.training import END, Moment, train, trials_of
 from contextmodel.plots.curves import curve_scatter, curves, peoples_curves, whose
 from contextmodel.plots.style import Figure
 from contextmodel.studies.design import Matrix
-from contextmodel.studies.study import Study
 from contextmodel.studies.wording import counted
 
 _MOST_STEPS, _MOST_PROBES = 64, 1500
@@ -26,10 +25,6 @@ class Bar:
     name: str
     value: float
     share: int  # of all attention, in percent
-
-
-def _by_condition(study: Study) -> dict[str, Study]:
-    return dict(study.by_condition) or {"": study}
 
 
 class Learning(Panel):
@@ -129,9 +124,9 @@ class Learning(Panel):
         title = whose(own)
         if state.whose != "study" and not own.simulated:
             title = "Published" if own.source in state.offered.credits else "The study’s"
-        groups = {title: peoples_curves(_by_condition(own))} if own.answered else {}
+        groups = {title: peoples_curves(own.parts)} if own.answered else {}
         if state.whose != "study":
-            theirs = peoples_curves(_by_condition(state.model.study))
+            theirs = peoples_curves(state.model.study.parts)
             groups = {"Mine" if state.whose == "mine" else "The class": theirs, **groups}
         return groups if own.has_curves else {}
 
@@ -146,7 +141,7 @@ class Learning(Panel):
 
     def scatter(self) -> Figure:
         study = self.state.model.study
-        people = peoples_curves(_by_condition(study))
+        people = peoples_curves(study.parts)
         return curve_scatter(self.state.outcome.curves, people, whose(study))
 
     def orders(self) -> dict[str, str]:
