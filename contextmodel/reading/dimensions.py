@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NoReturn
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from contextmodel.studies.design import Dimension, Matrix
 Column = tuple[Table, str]
 
 _MEASURED = re.compile(r"^-?\d[\d.,]* ?([^\W\d]+|°)$")
+_NEAR_NUMBER = re.compile(r"[~≈<>]\s?\d|-?\d+\D")  # as "~3" and "3-4" are, and the code 0111 is not
 
 
 def read_dimension(
@@ -22,7 +24,7 @@ def read_dimension(
     """The dimension, and its values in each table. Where `kinds` has None, the cells decide."""
     unknown = {"", *map(cells.key, options.missing or ())}
     if (kinds[name] or _infer_kind(name, columns, unknown, kinds)) == "numeric":
-        unit = _common_unit(columns) if kinds[name] else ""
+        unit = _common_unit(name, columns, options) if kinds[name] else ""
         numbers = [table.numbers(header, options.missing, unit) for table, header in columns]
         if (code := likely_code(np.concatenate(numbers), options)) is not None:
             for (table, _), found in zip(columns, numbers, strict=True):
@@ -50,10 +52,23 @@ def read_dimension(
     return Dimension(name, tuple(levels)), values
 
 
-def _common_unit(columns: Sequence[Column]) -> str:
-    texts = (table.text(h) for table, h in columns if table.frame[h].dtype.kind not in "iuf")
-    units = {found[1] for text in texts for found in map(_MEASURED.match, text.used()) if found}
-    return units.pop() if len(units) == 1 else ""
+def _unit_of(words: str) -> str:
+    return found[1] if (found := _MEASURED.match(words)) else ""
+
+
+def _common_unit(name: str, columns: Sequence[Column], options: Options) -> str:
+    """The one unit that the cells give. Bare numbers beside them might be in another."""
+    worded = [(table, h) for table, h in columns if table.frame[h].dtype.kind not in "iuf"]
+    given = [words for table, header in worded for words in table.text(header).used()]
+    if len(units := set(map(_unit_of, given)) - {""}) != 1:
+        return ""
+    (unit,) = units
+    has_bare = len(worded) < len(columns) or any(map(cells.number, given))
+    if has_bare and unit not in (*options.use, *re.findall(r"[^\W\d_]+|°", name)):
+        doubt = next(filter(_unit_of, given))
+        cause = f'{name} is "{doubt}", among numbers without a unit. Give them all in one unit.'
+        _ask_about(doubt, columns, cause, {f"They are all in {unit}": {"use": [unit]}})
+    return unit
 
 
 def _same_word(first: str, second: str) -> bool:
@@ -78,28 +93,34 @@ def _infer_kind(
         return "numeric"
     in_words, in_numbers = (sum(seen[words] for words in kind) for kind in (others, numbers))
     stray = in_words == 1 or 4 * in_words <= in_numbers or len(numbers) > 2 * len(others)
+    stray = stray and in_numbers > in_words
+    stray |= bool(numbers) and all(map(_NEAR_NUMBER.match, others))
     way: Mapping[str, Arguments] = {}
-    if others and stray and in_numbers > in_words:
-        doubt = others[0]
-        cause = f'{name} is "{doubt}" among numbers. Type a number, or empty the cell.'
-    elif len(others) > 2 and len({_MEASURED.sub(r"#\1", words) for words in others}) == 1:
+    units = set(map(_unit_of, others))
+    if len(units) == 1 and "" not in units and (numbers or len(others) > 2):
         doubt = others[0]
         cause = f'{name} is "{doubt}", which may be a measurement or a name.'
         way = {f"{name} is measured": {"dimensions": {**kinds, name: "numeric"}}}
+    elif others and stray:
+        doubt = others[0]
+        cause = f'{name} is "{doubt}" among numbers. Type a number, or empty the cell.'
     elif missing:
         doubt = missing[0]
         cause = f'{name} is "{doubt}", which may be a value, or may mean that it is unknown.'
     else:
         return "nominal"
-    table, header = next(one for one in columns if doubt in one[0].text(one[1]).distinct)
-    return table.ask(
-        table.text(header).map(doubt.__eq__, bool),
-        cause,
-        {
-            **(way or {f'"{doubt}" means unknown': {"missing": [doubt]}}),
-            f"The values of {name} are names": {"dimensions": {**kinds, name: "nominal"}},
-        },
-    )
+    ways = {
+        **(way or {f'"{doubt}" means unknown': {"missing": [doubt]}}),
+        f"The values of {name} are names": {"dimensions": {**kinds, name: "nominal"}},
+    }
+    return _ask_about(doubt, columns, cause, ways)
+
+
+def _ask_about(
+    words: str, columns: Sequence[Column], cause: str, ways: Mapping[str, Arguments]
+) -> NoReturn:
+    table, header = next(one for one in columns if words in one[0].text(one[1]).distinct)
+    table.ask(table.text(header).map(words.__eq__, bool), cause, ways)
 
 
 def _refuse_value(column: Column, words: str, cause: str) -> None:

@@ -152,6 +152,21 @@ def test_labelled_points_of_a_scale_and_units_are_numbers():
     assert cm.Study(lengths, **options).training["x"].tolist() == [1, 2.5, 4]
 
 
+@pytest.mark.parametrize("odd", [("2.5cm", "7cm"), ("2.5cm", "70mm"), ("2-3", "~7")])
+def test_a_few_cells_that_are_nearly_numbers_do_not_turn_a_measure_into_names(odd):
+    sizes = table("x,category 2,A {},A 3,A 6,B {},B 8,B".format(*odd))
+    names = answer_to(lambda: cm.Study(sizes), f'x is "{odd[0]}"', "The values of x are names")
+    assert not cm.Study(sizes, **names).continuous
+
+
+def test_a_unit_beside_bare_numbers_is_dropped_only_if_it_is_known_to_be_theirs():
+    sizes, numeric = table("x,category 2,A 25mm,A 6,B"), {"dimensions": {"x": "numeric"}}
+    more = answer_to(lambda: cm.Study(sizes, **numeric), "without a unit", "They are all in mm")
+    assert cm.Study(sizes, **numeric, **more).training["x"].tolist() == [2, 25, 6]
+    headed = cm.Study(sizes.rename(columns={"x": "x_mm"}), dimensions={"x_mm": "numeric"})
+    assert headed.training["x_mm"].tolist() == [2, 25, 6]
+
+
 def test_exports_that_need_no_question():
     gorilla = trials("AABBBBBB", **{"Participant Private ID": np.repeat([901, 902], 4)})
     assert STUDY.with_responses(gorilla).participants == ("901", "902")
