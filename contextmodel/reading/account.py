@@ -65,7 +65,7 @@ class Account:
                 f"{counted(rows, 'row')} of {source}{whose} ({'; '.join(said)})."
             )
         images = sum(entry.part == "images" for entry in self.entries)
-        return lines + [f"Images: {images:,}."] * bool(images)
+        return lines + [f"Images read: {images:,}."] * bool(images)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -50,7 +50,12 @@ class Draft:
         )
 
     def type_in(self, table: str, row: int, column: int, words: str) -> None:
-        self.tables[table].iloc[row, column] = words
+        frame, categories = self.tables[table], self.study.design.categories
+        label = frame.columns[column] == "category" and categories.find(cells.text(words))
+        # The first row to name a category spells it, so moving an exemplar could rename one.
+        if label and label != categories.find(cells.text(frame.iloc[row, column])):
+            words = categories.spell(label)
+        frame.iloc[row, column] = words
         if (table, column) == ("test", 0):
             self.renamed = row
 
@@ -200,7 +205,7 @@ class Draft:
         answered = self._with_old_responses(study) if old.answered and not same else None
         edited = answered or study.changed(answers=old.answers)
         # The account is of the files that were read, which an edit does not undo.
-        notes = dict.fromkeys([*(old.account.notes if old.account else ()), *edited.notes])
+        notes = dict.fromkeys([*edited.notes, *(old.account.notes if old.account else ())])
         return edited.changed(account=old.account, notes=tuple(notes))
 
     def _test(self) -> pd.DataFrame | None:

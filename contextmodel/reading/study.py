@@ -247,7 +247,7 @@ def _accounted(study: AnyStudy, responses: Sequence[Sheet] | None, reading: Read
     finally:
         _check_columns_exist(reading)  # a misspelled name is the likelier cause of any other error
     account = reading.account(len(study.participants))
-    return study.changed(account=account, notes=(*account.notes, *missing_images(study)))
+    return study.changed(account=account, notes=(*missing_images(study), *account.notes))
 
 
 def _check_columns_exist(reading: Reading) -> None:

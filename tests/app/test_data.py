@@ -229,3 +229,13 @@ def test_an_uploaded_study_goes_by_its_files_name(app):
     table = b"item,size,category\n1,small,A\n2,large,B\n"
     assert app.upload("study", wugs_csv=table).model.study.title == "wugs"
     assert app.upload("study", stimuli_csv=table).model.study.title == "Your study"
+
+
+def test_typing_drops_no_unit_and_respells_no_category(app):
+    table = b"item,size (cm),category\n1,2,Edible\n2,3,Edible\n3,6,Poisonous\n4,8,Poisonous\n"
+    app.upload("study", caps_csv=table)("edit", "type_in", "training", 0, 1, "25 mm")
+    assert "without a unit" in app.notice and app.model.study.training["size (cm)"][0] == 2
+    app("edit", "type_in", "training", 0, 2, "poisonous")
+    assert app.model.study.categories == ("Poisonous", "Edible")
+    app("edit", "type_in", "training", 0, 2, "POISONOUS")
+    assert app.model.study.categories == ("POISONOUS", "Edible")

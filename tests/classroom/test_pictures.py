@@ -148,7 +148,7 @@ def test_a_typing_slip_loses_no_image_and_a_missing_one_can_be_added(folder):
     assert "No item has stray.svg" in app.upload("study", stray_svg=b"<svg/>").notice
     study = app.upload("responses", p2_svg=SVG.format(2).encode()).model.study
     assert [shown(study, look) for look in looks_of(study).items] == [*map(SVG.format, range(3))]
-    assert "no image" not in " ".join(study.notes)
+    assert "no image" not in " ".join(study.notes) and app.notice == "Added 1 image."
 
 
 def test_a_row_that_names_no_image_takes_its_items(folder):

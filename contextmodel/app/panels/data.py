@@ -17,13 +17,14 @@ from contextmodel.plots.heatmap import heatmap
 from contextmodel.plots.style import Figure
 from contextmodel.reading.conditions import without_responses
 from contextmodel.reading.editing import TABLES, Draft, new_study
+from contextmodel.reading.images import missing_images
 from contextmodel.reading.sources import MAX_FILE_BYTES, is_image
 from contextmodel.reading.write import to_csv, to_xlsx
 from contextmodel.reporting.tables import template
 from contextmodel.studies import cells
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
-from contextmodel.studies.wording import listing
+from contextmodel.studies.wording import counted, listing
 
 _PAGE_ROWS = 20
 _CHANGED = "Changed from the design in: "
@@ -181,6 +182,8 @@ class Data(Panel):
                 "Name each after its item, or in a column image."
             )
         self._show(study)
+        added = counted(sum(file.name in study.images for file in files), "image")
+        self.session.notice = Notice(" ".join([f"Added {added}.", *missing_images(study)]))
 
     def on_new_study(self) -> None:
         state = self.state
