@@ -236,6 +236,9 @@ class Model(Sealed):
 def as_model(given: Any) -> Model:
     """A model, or the one in the result of a fit."""
     model = getattr(given, "model", given)
+    if isinstance(model, Mapping) and model:
+        first = next(iter(model))
+        raise TypeError(f"Each condition has a model of its own. Give one, as in model[{first!r}].")
     if not isinstance(model, Model):
         kind = type(model).__name__
         raise TypeError(f"Give one model, such as cm.load_model('diseases'), not a {kind}.")

@@ -39,7 +39,7 @@ def tipping(table: pd.DataFrame, model: Model | None = None) -> Figure:
 
 
 def landscape(result: Landscape, model: Model | None = None) -> Figure:
-    """Darker is better. The ring is at `model`'s values."""
+    """Darker is better. The dot is at `model`'s values, unless each condition has its own."""
     table, values = result.table, (model or result.problem.leading).values
     heights = table.to_numpy()
     finite, high_is_good = heights[np.isfinite(heights)], result.measure == "r"
@@ -60,8 +60,9 @@ def landscape(result: Landscape, model: Model | None = None) -> Figure:
         "hovertemplate": f"{result.measure} = %{{z:.3f}} at %{{x:.3g}}, %{{y:.3g}}<extra></extra>",
     }
     dot = {"size": 12, "color": style.SECOND, "line": {"color": style.PAPER, "width": 2}}
+    here = style.points([values[result.x]], [values[result.y]], marker=dot)
     drawn = style.figure(
-        [surface, style.points([values[result.x]], [values[result.y]], marker=dot)],
+        [surface, here] if model or result.problem.has_one_setting else [surface],
         xaxis=style.axis(x, range=surface["x"][:: len(table) - 1]),
         yaxis=style.axis(y, range=surface["y"][:: len(table) - 1]),
     )

@@ -129,3 +129,11 @@ def test_a_result_says_what_its_conditions_share(colours, tmp_path):
     assert "The conditions share c," in repr(joint) and "own" not in repr(cm.fit(colours))
     reopened = cm.load_model(cm.save(joint, tmp_path / "joint.zip"))
     assert "none was named as shared" in repr(cm.compare(reopened, starts=1))
+
+
+def test_no_one_conditions_values_stand_for_those_of_a_joint_fit(colours):
+    joint, axes = cm.fit(colours, shared="c"), ("c", "attention[saturation]")
+    assert len(cm.plot(cm.landscape(colours, *axes, steps=3)).data) == 2
+    assert len(cm.plot(cm.landscape(joint, *axes, steps=3)).data) == 1
+    with pytest.raises(TypeError, match=r"model\['B'\]"):
+        cm.explore(joint.model)
