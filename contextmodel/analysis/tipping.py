@@ -79,7 +79,9 @@ def _turns(model: Model, name: str, held: list[str]) -> Iterable[Turn]:
 def in_words(point: Any) -> str:
     """A row of the table as a phrase."""
     where = f"in {point.condition}, " if hasattr(point, "condition") else ""
-    return f"{where}{point.item} turns from {point.below} to {point.above} at {point.value:.3g}"
+    item = "item " * point.item.isdigit() + point.item
+    below = "category " * point.below.isdigit() + point.below
+    return f"{where}{item} turns from {below} to {point.above} at {point.value:.3g}"
 
 
 def _changes(leading: Leaders) -> Iterator[tuple[int, Leaders, Leaders]]:

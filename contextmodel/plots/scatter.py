@@ -7,6 +7,7 @@ from contextmodel.plots.heatmap import Cell, cell_names
 from contextmodel.plots.pictured import on_hover
 from contextmodel.plots.style import Figure, numbers, plain
 from contextmodel.studies.design import Matrix, was_trained
+from contextmodel.studies.response_kind import Cells
 from contextmodel.studies.study import Study
 
 # Past this many cells the crowd is drawn as a density, and only the worst misses as points.
@@ -64,8 +65,8 @@ def scatter(
             bars = {"color": colour, "thickness": 1, "width": 0}
             trace["error_y"] = {"array": numbers(errors[cells]), **bars}
         traces.append(trace)
-    if selected and selected[1] < people.shape[1] and observed.scored[selected]:
-        traces.append(style.ring([model[selected]], [people[selected]]))
+    if point := selected and _point_for(selected, observed.scored):
+        traces.append(style.ring([model[point]], [people[point]]))
 
     what, limits = style.response_name(study), style.padded(low, high)
     whose = "Simulated participants’" if study.simulated else "Participants’"
@@ -77,6 +78,15 @@ def scatter(
         yaxis=style.axis(f"{whose} {what}", range=limits),
     )
     return on_hover(drawn, study)
+
+
+def _point_for(cell: Cell, scored: Cells) -> Cell | None:
+    """Between two categories an item has one point, which stands for both of its cells."""
+    row, column = cell
+    columns = np.flatnonzero(scored[row]).tolist()
+    if scored.shape[1] == 2 and len(columns) == 1 and column < 2:
+        return row, columns[0]
+    return cell if column in columns else None
 
 
 def _clear_sides(points: Matrix) -> Matrix:

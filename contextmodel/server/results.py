@@ -17,6 +17,7 @@ from contextmodel.plots.scatter import scatter
 from contextmodel.plots.still import still_curves, still_scatter
 from contextmodel.reporting.templates import environment
 from contextmodel.server.visitor import follow_server, give_way
+from contextmodel.studies.losses import LOSSES
 from contextmodel.studies.study import Study
 
 
@@ -61,6 +62,7 @@ def result(
         shown["curves"] = _curves(model, person, classes)
     elif allowed["model"]:
         mine = model.with_study(experiment.answered(person.answers, {}, "you"))
+        shown["aim"] = LOSSES[mine.study.loss()].words
         shown["mine"] = _compared(fit(mine, progress=False).model if to_fit else mine, "Your")
     if "mine" in shown and allowed["class"]:
         study = _class_study(class_path, whole.study, classroom.size())

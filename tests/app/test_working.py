@@ -41,3 +41,8 @@ def test_a_readers_arithmetic_gives_the_conjunction(diseases, row):
 def test_similarities_too_small_to_write_are_left_out(diseases):
     text = Driver(cm.GCM(diseases.study).with_params({"c": 5000})).text
     assert "summed over categories = 0.667" in text
+
+
+def test_a_category_that_is_a_number_is_called_a_category():
+    text = Driver(cm.load_model("colours"))("select", 3, 1).text
+    assert "in category 2" in text and "Category 2 =" in text

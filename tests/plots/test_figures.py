@@ -3,6 +3,7 @@ import pytest
 
 import contextmodel as cm
 from contextmodel.models.predicting import all_memberships, expected_responses
+from contextmodel.plots.scatter import scatter
 from support import shapes
 from tests.examples import hostile_study
 
@@ -53,3 +54,10 @@ def test_a_large_study_drops_its_labels():
 def test_users_text_is_not_markup():
     ticks = cm.plot(cm.ContextModel(hostile_study()), "heatmap").layout.xaxis.ticktext
     assert ticks[0].startswith("&#60;img") and ticks[1] == "&#36;x&#36;"
+
+
+def test_either_of_two_categories_rings_the_items_one_point(faces):
+    grid = all_memberships(faces)
+    for column in (0, 1):
+        ring = scatter(faces.study, grid, (3, column))["data"][-1]
+        assert (ring["meta"], ring["x"]) == ("selection", pytest.approx([grid[3, 0]]))
