@@ -1,6 +1,7 @@
 """Read one dimension from the training and test tables together."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
@@ -49,7 +50,22 @@ def read_dimension(
                     "one value. Spell them alike if they are, or rename one if they are not.",
                 )
         values.append(text.map(lambda words: places.get(cells.key(words)), float))
+    if not kinds[name]:
+        _ask_about_lookalikes(name, levels, columns, kinds)
     return Dimension(name, tuple(levels)), values
+
+
+def _ask_about_lookalikes(
+    name: str, levels: list[str], columns: Sequence[Column], kinds: Mapping[str, str | None]
+) -> None:
+    """A stray full stop, or full-width letters, would make a value that matches no other."""
+    first: dict[str, str] = {}
+    for level in levels:
+        plain = unicodedata.normalize("NFKC", level).casefold().rstrip(".,; ")
+        if plain and (other := first.setdefault(plain, level)) != level:
+            cause = f'{name} has both "{other}" and "{level}". If they are one, spell them alike.'
+            apart = {"They are two values": {"dimensions": {**kinds, name: "nominal"}}}
+            _ask_about(level, columns, cause, apart)
 
 
 def _unit_of(words: str) -> str:
@@ -119,8 +135,12 @@ def _infer_kind(
 def _ask_about(
     words: str, columns: Sequence[Column], cause: str, ways: Mapping[str, Arguments]
 ) -> NoReturn:
-    table, header = next(one for one in columns if words in one[0].text(one[1]).distinct)
-    table.ask(table.text(header).map(words.__eq__, bool), cause, ways)
+    def says_it(cell: str) -> bool:
+        return words in (cell, cells.name(cell))
+
+    rows = ((table, table.text(header).map(says_it, bool)) for table, header in columns)
+    table, wrong = next(one for one in rows if one[1].any())
+    table.ask(wrong, cause, ways)
 
 
 def _refuse_value(column: Column, words: str, cause: str) -> None:

@@ -167,6 +167,13 @@ def test_a_unit_beside_bare_numbers_is_dropped_only_if_it_is_known_to_be_theirs(
     assert headed.training["x_mm"].tolist() == [2, 25, 6]
 
 
+@pytest.mark.parametrize("slip", ["red.", "ｒｅｄ"])  # noqa: RUF001
+def test_a_value_that_only_looks_new_is_asked_about(slip):
+    hues = table(f"hue,category red,A {slip},A green,B green,B")
+    apart = answer_to(lambda: cm.Study(hues), f'"red" and "{slip}"', "They are two values")
+    assert cm.Study(hues, **apart).training["hue"].nunique() == 3
+
+
 def test_exports_that_need_no_question():
     gorilla = trials("AABBBBBB", **{"Participant Private ID": np.repeat([901, 902], 4)})
     assert STUDY.with_responses(gorilla).participants == ("901", "902")
