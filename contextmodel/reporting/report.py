@@ -59,11 +59,15 @@ def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> s
     model, answered = problem.leading, problem.studies[0].answers
     if problem.studies[0].has_curves:
         check_learns(model)
+
+    def on_the_fit(analysis: Callable[..., Any], progress: Progress) -> Any:
+        return analysis(results["fit"] or problem, n_jobs=n_jobs, progress=progress)
+
     steps: dict[str, Callable[..., Any]] = {
         "tipping": partial(tipping_points, problem),
         "fit": partial(fit, problem),
-        "validation": partial(cross_validate, problem, n_jobs=n_jobs),
-        "bootstrap": partial(bootstrap, problem, n_jobs=n_jobs),
+        "validation": partial(on_the_fit, cross_validate),
+        "bootstrap": partial(on_the_fit, bootstrap),
     }
     if axes := next(possible_axes(model), None):
         steps["landscape"] = partial(landscape, problem, *axes)
