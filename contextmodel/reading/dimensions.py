@@ -1,7 +1,6 @@
 """Read one dimension from the training and test tables together."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
@@ -61,7 +60,7 @@ def _ask_about_lookalikes(
     """A stray full stop, or full-width letters, would make a value that matches no other."""
     first: dict[str, str] = {}
     for level in levels:
-        plain = unicodedata.normalize("NFKC", level).casefold().rstrip(".,; ")
+        plain = cells.look_of(level)
         if plain and (other := first.setdefault(plain, level)) != level:
             cause = f'{name} has both "{other}" and "{level}". If they are one, spell them alike.'
             apart = {"They are two values": {"dimensions": {**kinds, name: "nominal"}}}

@@ -1,7 +1,6 @@
 """Whose each answer is, so that nobody is dropped, merged with another, or counted twice."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -64,10 +63,9 @@ class People:
 
 
 def check_spellings(people: Sequence[str], options: Options) -> None:
-    """Names that differ only by a last full stop, or by the width of their letters."""
     first: dict[str, str] = {}
     for name in people:
-        other = first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".,;"), name)
+        other = first.setdefault(cells.look_of(name), name)
         if other != name and not is_named(options.use, name):
             raise Question(
                 f'The participants "{other}" and "{name}" may be one person. If so, spell the '

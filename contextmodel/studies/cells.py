@@ -66,6 +66,11 @@ def key(words: str) -> str:
     return name(words).casefold()
 
 
+def look_of(words: str) -> str:
+    """What is alike in names that differ only by a last stop, or by the width of their letters."""
+    return unicodedata.normalize("NFKC", words).casefold().rstrip(".,;")
+
+
 class Lookup:
     """Finds names by their exact spelling, else in any letter case where that is unambiguous."""
 
