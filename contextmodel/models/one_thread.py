@@ -6,6 +6,7 @@ Its pools fight each other and our own threads for the cores, and can slow a fit
 import sys
 import threading
 from functools import cache
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
@@ -19,19 +20,21 @@ def _pools(with_scipy: bool) -> ThreadpoolController:
 class _OneThread:
     def __init__(self) -> None:
         self._lock, self._users = threading.Lock(), 0
+        self._limits: dict[ThreadpoolController, Any] = {}
 
     def __enter__(self) -> None:
         with self._lock:
             self._users += 1
-            if self._users == 1:
-                pools = _pools("scipy.optimize" in sys.modules)
-                self._limit = pools.limit(limits=1, user_api="blas")
+            # While another thread is still importing scipy, its pool may not be there to find.
+            pools = _pools(hasattr(sys.modules.get("scipy.optimize"), "minimize"))
+            if pools not in self._limits:
+                self._limits[pools] = pools.limit(limits=1, user_api="blas")
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._users -= 1
-            if not self._users:
-                self._limit.restore_original_limits()
+            while self._limits and not self._users:
+                self._limits.popitem()[1].restore_original_limits()
 
 
 ONE_THREAD = _OneThread()

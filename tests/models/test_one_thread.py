@@ -1,0 +1,26 @@
+import os
+import subprocess
+import sys
+
+SCIPY_COMES_MEANWHILE = """
+import sys, types, numpy
+from threadpoolctl import threadpool_info
+from contextmodel.models.one_thread import ONE_THREAD
+
+def threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+users = threads()
+sys.modules["scipy.optimize"] = types.ModuleType("half imported")
+with ONE_THREAD:
+    del sys.modules["scipy.optimize"]
+    import scipy.optimize
+    with ONE_THREAD:
+        assert threads() <= {1}
+assert threads() == users
+"""
+
+
+def test_scipys_pool_is_held_too_if_it_is_imported_during_a_redraw():
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", SCIPY_COMES_MEANWHILE], check=True, env=environment)
