@@ -89,7 +89,7 @@ class Laboratory:
             self.session.notice = None
             with self.session.state.hurrying(), ONE_THREAD:
                 self._attempt(self._controls.slide, name, value)
-            self.refresh(whole=not (by_hand and self._pace.is_too_soon))
+            self.refresh(whole=not by_hand or self._pace.moved())
 
     def settle(self) -> None:
         with self.lock:
@@ -136,8 +136,6 @@ class Laboratory:
                 redraw(whole)
             if whole:
                 self._pace.drew_all()
-            else:
-                self._pace.drew_some()
 
     def drawn(self, parts: Sequence[str] | None, whole: bool) -> dict[str, Any]:
         """A view's traits, for the app or some parts of it. Unless `whole`, just what is live."""

@@ -1,18 +1,13 @@
-import pytest
+from itertools import cycle
+
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import contextmodel as cm
-from contextmodel.app import pace
 from support.servers import wait_until
 from tests.app.driver import Driver
 
 
-@pytest.fixture(autouse=True)
-def every_move_is_quick(monkeypatch):
-    monkeypatch.setattr(pace, "_SECONDS_APART", 1e6)
-
-
-def test_in_a_quick_drag_the_plots_lead_and_the_rest_follows_unasked(diseases):
+def test_on_a_move_by_hand_the_plots_lead_and_the_rest_follows_unasked(diseases):
     app = Driver(diseases).app
     wanted = Driver(diseases.with_params({"s[D3]": 0.9})).app
     with app._laboratory.lock:  # which keeps the rest from following just yet
@@ -21,6 +16,17 @@ def test_in_a_quick_drag_the_plots_lead_and_the_rest_follows_unasked(diseases):
         assert app.values["s[D3]"] == "0.900"
         assert app.working != wanted.working
     wait_until(lambda: (app.working, app.still) == (wanted.working, wanted.still), 5)
+
+
+def test_a_drag_that_never_pauses_still_redraws_the_working(diseases):
+    app = Driver(diseases).app
+    first, values = app.working, cycle([0.5, 0.7, 0.9])
+    with app._laboratory.lock:  # so that only a move can draw it
+        for _ in range(2000):
+            app.sliders["s[D3]"].set_state({"value": next(values)})
+            if app.working != first:
+                break
+        assert app.working != first
 
 
 def test_a_value_set_in_python_is_drawn_whole_at_once(diseases):
