@@ -5,10 +5,12 @@ Its pools fight each other and our own threads for the cores, and can slow a fit
 
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 
 @cache
@@ -17,13 +19,22 @@ def _pools(with_scipy: bool) -> ThreadpoolController:
     return ThreadpoolController()
 
 
+@contextmanager
+def _from_any_thread() -> Iterator[None]:
+    """From 3.8, threadpoolctl heeds only the first thread to set a limit, until that is cleared."""
+    clear = getattr(OpenBLASController, "clear_controlling_thread", lambda force: None)
+    clear(force=True)
+    yield
+    clear(force=True)
+
+
 class _OneThread:
     def __init__(self) -> None:
         self._lock, self._users = threading.Lock(), 0
         self._limits: dict[ThreadpoolController, Any] = {}
 
     def __enter__(self) -> None:
-        with self._lock:
+        with self._lock, _from_any_thread():
             self._users += 1
             # While another thread is still importing scipy, its pool may not be there to find.
             pools = _pools(hasattr(sys.modules.get("scipy.optimize"), "minimize"))
@@ -31,7 +42,7 @@ class _OneThread:
                 self._limits[pools] = pools.limit(limits=1, user_api="blas")
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
+        with self._lock, _from_any_thread():
             self._users -= 1
             while self._limits and not self._users:
                 self._limits.popitem()[1].restore_original_limits()
