@@ -28,9 +28,8 @@ NONE_FOR_LEARNERS = (
     "turns at another value, so no one value changes an item’s category."
 )
 _EDGE = 1e-12
-_PAIRS_AT_ONCE = (
-    12_000  # of an item and an exemplar; in larger batches memory costs more than calls
-)
+# Of an item and an exemplar. In larger batches, the memory costs more than the calls save.
+_PAIRS_AT_ONCE = 12_000
 _GRID = np.unique([0, *np.geomspace(1e-6, 1e-2, 13), *np.linspace(0, 1, 201), 1 - 1e-6])
 
 
@@ -79,8 +78,8 @@ def _turns(model: Model, name: str, held: list[str]) -> Iterable[Turn]:
 def in_words(point: Any) -> str:
     """A row of the table as a phrase."""
     where = f"in {point.condition}, " if hasattr(point, "condition") else ""
-    item = "item " * point.item.isdigit() + point.item
-    below = "category " * point.below.isdigit() + point.below
+    item = f"item {point.item}" if str(point.item).isdigit() else point.item
+    below = f"category {point.below}" if str(point.below).isdigit() else point.below
     return f"{where}{item} turns from {below} to {point.above} at {point.value:.3g}"
 
 

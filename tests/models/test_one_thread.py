@@ -2,7 +2,9 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
+import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from contextmodel.models.one_thread import ONE_THREAD
@@ -35,9 +37,12 @@ def test_any_thread_can_hold_the_pools_and_any_other_give_them_back():
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
+    import_module("numpy")
+    if not threads():
+        pytest.skip("this BLAS has no pool that can be limited")
     with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as job:
         users = threads()
         job.submit(ONE_THREAD.__enter__).result()
         held = threads()
         ONE_THREAD.__exit__()
-        assert (1 in held or not users) and threads() == users
+        assert 1 in held and threads() == users

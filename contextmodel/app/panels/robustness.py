@@ -77,9 +77,11 @@ class Robustness(Panel):
 
     def task_validation(self) -> Task:
         given = what_to_fit(self.session)
-        return Task(
-            inputs_of_fit(self.state), lambda report: cross_validate(**given, progress=report)
-        )
+
+        def work(report: Report) -> object:
+            return cross_validate(**given, progress=report)
+
+        return Task(inputs_of_fit(self.state), work)
 
     def task_bootstrap(self) -> Task:
         given = what_to_fit(self.session)
