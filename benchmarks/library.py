@@ -10,13 +10,7 @@ from contextmodel.models.conditions import by_condition
 from support import shapes
 
 # A learner has neither of the first two. The others are so many of its fits, one after another.
-_NO_LEARNER = (
-    "explain",
-    "tipping_points",
-    "fit by participant",
-    "recover",
-    "fit, sharing one value",
-)
+_NO_LEARNER = ("explain", "tipping_points", "fit by participant", "recover")
 
 
 def library_jobs(path):
@@ -41,7 +35,7 @@ def library_jobs(path):
         "compare": lambda: cm.compare(model, starts=2, **quiet),
         "recover": lambda: cm.recover(model, runs=10, starts=2, **quiet),
     }
-    if model.study.conditions:
+    if model.study.conditions and not model.learns:
         jobs["fit, sharing one value"] = lambda: repr(cm.fit(model, shared=[x], **quiet))
     return {name: job for name, job in jobs.items() if not (model.learns and name in _NO_LEARNER)}
 

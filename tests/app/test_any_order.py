@@ -145,7 +145,7 @@ class Walk:
             params
         )
         for field in page.select(".cm-value"):
-            name = field["data-value-of"]
+            name = field["data-parameter"]
             written = float(app.app.values[name])
             assert written == pytest.approx(params[name], abs=5.1e-4, rel=5.1e-3)
         for said in page.select(".cm-r"):

@@ -150,3 +150,14 @@ def test_a_negative_r_stays_in_its_card(visit, dashboard, width):
 
 def test_a_browser_without_abortsignal_any_starts(visit, dashboard, diseases):
     shows(visit(dashboard.url, DRAWN, before="delete AbortSignal.any"), diseases)
+
+
+def test_a_selected_value_stays_selected_while_the_sidebar_is_redrawn(visit, dashboard, diseases):
+    page = visit(dashboard.url)
+    value_box(page, "s[D3]").click()
+    page.get_by_label("Weigh exemplars of conjunctions too").evaluate("box => box.click()")
+    weighed = diseases.with_study(diseases.study, weigh_conjunctions=True)
+    shows(page, weighed)
+    page.wait_for_selector(".cm-marks:not(.cm-stale) i")
+    page.keyboard.type("1\n")
+    shows(page, weighed.with_params({"s[D3]": 1}))

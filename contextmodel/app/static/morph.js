@@ -37,7 +37,9 @@ function morphAttributes(element, wanted) {
     if (element.getAttribute(name) !== value) element.setAttribute(name, value);
   }
   if (keepOf(element)) return;
+  // These are not the HTML's to take away: a menu is opened by hand, and a slider's value comes apart.
+  const own = element.hasAttribute("data-parameter") ? "value" : "open";
   for (const name of element.getAttributeNames()) {
-    if (name !== "open" && !wanted.hasAttribute(name)) element.removeAttribute(name);
+    if (name !== own && !wanted.hasAttribute(name)) element.removeAttribute(name);
   }
 }

@@ -81,8 +81,8 @@ function render({ model, el }) {
     }
     if (pageChanged) morph(root, shown.page);
     for (const [name, region] of Object.entries(regions)) region.show(root.querySelector(`.cm-${name}`), model.get(name));
-    for (const field of root.querySelectorAll("[data-value-of]")) {
-      const value = model.get("values")[field.dataset.valueOf] ?? "";
+    for (const field of root.querySelectorAll("[data-parameter]")) {
+      const value = model.get("values")[field.dataset.parameter] ?? "";
       if (field.defaultValue !== value) field.defaultValue = value;
     }
     if (answered) root.classList.remove("cm-unanswered-click");
