@@ -1,5 +1,6 @@
-from itertools import cycle
+import time
 
+import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import contextmodel as cm
@@ -18,15 +19,18 @@ def test_on_a_move_by_hand_the_plots_lead_and_the_rest_follows_unasked(diseases)
     wait_until(lambda: (app.working, app.still) == (wanted.working, wanted.still), 5)
 
 
-def test_a_drag_that_never_pauses_still_redraws_the_working(diseases):
+@pytest.mark.parametrize("seconds_apart", [0, 0.1])
+def test_a_drag_redraws_the_working_at_every_sixth_move_on_any_machine(diseases, seconds_apart):
     app = Driver(diseases).app
-    first, values = app.working, cycle([0.5, 0.7, 0.9])
+    redrawn_at = []
     with app._laboratory.lock:  # so that only a move can draw it
-        for _ in range(2000):
-            app.sliders["s[D3]"].set_state({"value": next(values)})
-            if app.working != first:
-                break
-        assert app.working != first
+        for move in range(1, 13):
+            before = app.working
+            app.sliders["s[D3]"].set_state({"value": 0.4 + move / 25})
+            if app.working != before:
+                redrawn_at.append(move)
+            time.sleep(seconds_apart)
+    assert redrawn_at == [6, 12]
 
 
 def test_a_value_set_in_python_is_drawn_whole_at_once(diseases):
