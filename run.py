@@ -15,6 +15,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+OLDEST_PYTHON = (3, 15)
+
+
+def is_usable() -> bool:
+    """Whether .venv is there, and was made by a Python that is new enough."""
+    check = f"import sys; sys.exit(sys.version_info < {OLDEST_PYTHON})"
+    return PYTHON.exists() and not subprocess.call([str(PYTHON), "-c", check])
 
 
 def install(extras: str) -> None:
@@ -24,8 +31,8 @@ def install(extras: str) -> None:
     if receipt.exists() and receipt.read_bytes() == wanted:
         return
     print("Installing into .venv. The first time, this takes a minute or two.", file=sys.stderr)
-    if not PYTHON.exists():
-        venv.create(ENVIRONMENT, with_pip=True)
+    if not is_usable():
+        venv.create(ENVIRONMENT, clear=True, with_pip=True)
     command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
     if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip says why above.")
@@ -33,8 +40,8 @@ def install(extras: str) -> None:
 
 
 def main() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 - this is the file that an old Python runs
-        sys.exit("contextmodel needs Python 3.11 or newer.")
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit("contextmodel needs Python {}.{} or newer.".format(*OLDEST_PYTHON))
     testing = sys.argv[1:2] == ["test"]
     install("[dev]" if testing else "")
     if testing:

@@ -1,18 +1,32 @@
-"""The `contextmodel` command. Each command imports what it needs, so that --help is instant."""
+"""The `contextmodel` command. Its imports are lazy, so that --help is instant."""
 
 import argparse
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 import contextmodel as cm
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.wording import listing
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from contextmodel.classroom.experiment import Experiment
+lazy from contextmodel.classroom.screens import page
+lazy from contextmodel.classroom.store import ClassFile
+lazy from contextmodel.models.catalogue import KINDS, switched
+lazy from contextmodel.models.conditions import stacked
+lazy from contextmodel.models.model import as_model
+lazy from contextmodel.reading.account import Reading
+lazy from contextmodel.reading.flags import arguments_of, for_the_command_line
+lazy from contextmodel.reading.sources import read_sheets
+lazy from contextmodel.reading.study import answered
+lazy from contextmodel.reading.write import to_csv, write_whole
+lazy from contextmodel.resources import DEFAULT_STUDY
+lazy from contextmodel.server.lab import lab as open_lab
+lazy from contextmodel.server.serve import serve as open_dashboard
+lazy from contextmodel.studies.cells import number
 
 Options = argparse.Namespace
 _STUDY_HELP = "a bundled study's name, or a folder, zip or workbook"
@@ -29,8 +43,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError) as error:
-        from contextmodel.reading.flags import for_the_command_line
-
         print(f"contextmodel: {for_the_command_line(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
@@ -141,8 +153,6 @@ def _within(low: int, high: int) -> Callable[[str], int]:
 
 def _loaded(options: Options, reading: Mapping[Any, Any]) -> Any:
     """A joint fit comes as a model for each condition, which can only be taken as it is."""
-    from contextmodel.resources import DEFAULT_STUDY
-
     loaded = cm.load_model(options.study or DEFAULT_STUDY, **reading)
     changes = options.responses or options.model or options.set or options.guessing
     if isinstance(loaded, dict) and (changes or options.run is serve):
@@ -154,13 +164,6 @@ def _loaded(options: Options, reading: Mapping[Any, Any]) -> Any:
 
 
 def _model(options: Options) -> Any:
-    from contextmodel.models.catalogue import KINDS, switched
-    from contextmodel.reading.account import Reading
-    from contextmodel.reading.flags import arguments_of
-    from contextmodel.reading.sources import read_sheets
-    from contextmodel.reading.study import answered
-    from contextmodel.studies.cells import number
-
     reading = arguments_of(vars(options))
     if options.responses:
         design = {name: reading[name] for name in ("dimensions", "missing") if name in reading}
@@ -183,9 +186,7 @@ def _model(options: Options) -> Any:
     return model.with_params(values)
 
 
-def _print_csv(table: "pd.DataFrame") -> None:
-    from contextmodel.reading.write import to_csv
-
+def _print_csv(table: pd.DataFrame) -> None:
     sys.stdout.write(to_csv(table.reset_index(allow_duplicates=True)))
 
 
@@ -197,10 +198,8 @@ def _unused(path: Path) -> Path:
 
 def serve(options: Options) -> None:
     """open the dashboard (the default command)"""
-    from contextmodel.server import serve as server
-
     chosen = options.study or options.model or options.responses or options.set
-    server.serve(
+    open_dashboard(
         _model(options) if chosen else None,
         host=options.host,
         port=options.port,
@@ -213,15 +212,11 @@ def serve(options: Options) -> None:
 
 def lab(options: Options) -> None:
     """copy the app and the lessons to a folder, and open JupyterLab there"""
-    from contextmodel.server import lab as server
-
-    server.lab(options.folder, options.port, not options.no_browser)
+    open_lab(options.folder, options.port, not options.no_browser)
 
 
 def predict(options: Options) -> None:
     """print the memberships as CSV"""
-    from contextmodel.models.conditions import stacked
-
     model = _model(options)
     each = model if isinstance(model, dict) else {"": model}
     _print_csv(stacked({name: one.predict() for name, one in each.items()}))
@@ -262,11 +257,6 @@ def report(options: Options) -> None:
 
 def experiment(options: Options) -> None:
     """write the experiment as one HTML file, which needs no server"""
-    from contextmodel.classroom.experiment import Experiment
-    from contextmodel.classroom.screens import page
-    from contextmodel.models.model import as_model
-    from contextmodel.reading.write import write_whole
-
     taken = Experiment(as_model(_model(options)).study)
     path = options.output or _unused(Path(f"{Path(options.study).resolve().stem}-experiment.html"))
     if path.suffix.lower() not in (".html", ".htm"):
@@ -277,9 +267,6 @@ def experiment(options: Options) -> None:
 
 def export(options: Options) -> None:
     """write a class's answers as a study"""
-    from contextmodel.classroom.store import ClassFile
-    from contextmodel.reading.write import to_csv, write_whole
-
     classroom = ClassFile(options.class_file)
     model = cm.load_model(classroom.saved_study)
     study = classroom.answered(model.study)

@@ -8,7 +8,7 @@ from statistics import mean
 
 from support.servers import DRAWN
 
-PROBE = (Path(__file__).parent / "probe.js").read_text("utf-8")
+PROBE = (Path(__file__).parent / "probe.js").read_text()
 READY = {
     "app": f".cm-app:has({DRAWN}):has(.cm-scatter-figure .main-svg):has(.noUi-handle)",
     "baseline": "body:has(.heatmaplayer image):has(.scatterlayer .point)",

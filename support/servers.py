@@ -85,7 +85,7 @@ class Server:
 
     @property
     def log(self):
-        return (self.home / "log").read_text("utf-8")
+        return (self.home / "log").read_text()
 
     def printed(self, pattern):
         return wait_until(lambda: re.search(pattern, self.log), what=pattern)[1]

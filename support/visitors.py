@@ -102,7 +102,7 @@ class Student:
                 if response.code != 503:
                     assert response.code == 200, response.body
                     return response.body.decode()
-            except (OSError, HTTPClientError):
+            except OSError, HTTPClientError:
                 pass
             finally:
                 client.close()

@@ -21,7 +21,7 @@ MAY_IMPORT = {layer: CHAIN[:place] for place, layer in enumerate(CHAIN)} | {
 
 def imports(folder):
     for file in folder.rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        for node in ast.walk(ast.parse(file.read_text())):
             if isinstance(node, ast.ImportFrom):
                 yield node.module
             elif isinstance(node, ast.Import):
@@ -51,7 +51,7 @@ def test_nothing_heavy_loads_before_it_is_needed(code, unloaded):
 
 
 def test_every_public_name_is_in_the_reference():
-    reference = (ROOT / "docs/reference.md").read_text("utf-8")
+    reference = (ROOT / "docs/reference.md").read_text()
     for name in cm.__all__:
         assert getattr(cm, name).__doc__ and f"cm.{name}" in reference
 

@@ -50,7 +50,7 @@ def test_a_report_never_replaces_a_file_that_it_was_not_told_to(run, tmp_path):
         "rectangles-report.html\n",
         "rectangles-report-2.html\n",
     ]
-    page = (tmp_path / "rectangles-report.html").read_text("utf-8")
+    page = (tmp_path / "rectangles-report.html").read_text()
     assert "Kruschke" in page and "sse = 0.0109" in page and "bare means" in page
 
 

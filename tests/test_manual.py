@@ -48,7 +48,7 @@ def run_command(line, folder):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page, readers_folder):
-    text, names = page.read_text("utf-8"), {"__name__": "example"}
+    text, names = page.read_text(), {"__name__": "example"}
     for language, code in re.findall(r"```(python|sh|toml)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             exec(code, names)

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+lazy from scipy.special import ndtri, stdtrit
 
 from contextmodel.analysis.fitting import Fit, solved
 from contextmodel.analysis.problem import Given, Problem, Starts
@@ -36,8 +37,6 @@ class Bootstrap(Result):
     @property
     def table(self) -> pd.DataFrame:
         """Each free parameter's value, and the two ends of its interval."""
-        from scipy.special import ndtri, stdtrit
-
         value, upper = self.fit.values[self.samples.columns], (1 + self.level) / 2
         # Percentiles alone fall short, most of all near a bound. Each side takes the wider of that
         # and the normal interval, and is stretched as Student's t is, since people are few.

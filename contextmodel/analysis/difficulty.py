@@ -29,7 +29,7 @@ class Difficulty:
     errors: Mapping[str, float]  # standard errors over participants; 0 for bare means
 
     @classmethod
-    def of_people(cls, studies: Mapping[str, Study]) -> "Difficulty":
+    def of_people(cls, studies: Mapping[str, Study]) -> Difficulty:
         means, errors, blocks = {}, {}, shared_blocks(studies)
         for name, study in studies.items():
             answers = study.answered[0]
@@ -42,7 +42,7 @@ class Difficulty:
         return cls(means, errors)
 
     @classmethod
-    def of_model(cls, studies: Mapping[str, Study], curves: Sequence[Matrix]) -> "Difficulty":
+    def of_model(cls, studies: Mapping[str, Study], curves: Sequence[Matrix]) -> Difficulty:
         blocks = shared_blocks(studies)
         means = {n: float(curve[blocks].mean()) for n, curve in zip(studies, curves, strict=True)}
         return cls(means, dict.fromkeys(means, 0.0))
@@ -71,7 +71,7 @@ class Difficulty:
     def has_an_order(self) -> bool:
         return self.is_clearly_easier(self.order[0], self.order[-1])
 
-    def missed_by(self, model: "Difficulty") -> str:
+    def missed_by(self, model: Difficulty) -> str:
         """Where people clearly differ and the model does not follow, in words; "" if nowhere."""
         missed: dict[str, list[str]] = {}
         for easy, hard in permutations(self.order, 2):

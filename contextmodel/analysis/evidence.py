@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from contextmodel.analysis.fitting import Fit
 from contextmodel.studies.design import Matrix
@@ -45,7 +46,7 @@ class Evidence:
         }
         rows, free = zip(*(s.kind.constant(s.observed) for s in self._studies), strict=True)
         shapes = (study.observed.values.shape for study in self._studies)
-        tables = list(map(np.broadcast_to, rows, shapes))
+        tables = list(map(np.broadcast_to, rows, shapes, strict=True))
         return found | {CONSTANT: (misfit(self._studies, tables), sum(free))}
 
     @cached_property
@@ -67,8 +68,6 @@ class Evidence:
     @cached_property
     def margin(self) -> float:
         """How far ahead a winner must be: 4, or more if the variance is a guess from few values."""
-        from scipy.special import stdtrit
-
         if self._studies[0].kind.least_variance:
             return 4.0 * self.caution
         spare = self._unexplained[1]

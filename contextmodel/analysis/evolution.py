@@ -88,7 +88,7 @@ class Tried:
         second, third = random.integers(elite.shape[1], size=(2, len(whose)))
         stride = random.uniform(0.3, 1, (len(whose), elite.shape[2]))
         bred = elite[whose, first] + stride * (elite[whose, second] - elite[whose, third])
-        aimed = (self._aimed(target, self._dampings) for target in np.unique(whose))
+        aimed = (self._aimed(target, self._dampings) for target in np.unique(whose).tolist())
         return np.vstack([bred, *aimed])
 
     def probes(self) -> Matrix:

@@ -193,7 +193,9 @@ def solve(problem: Problem, progress: Progress = False) -> Fit:
 def solved(given: Given, problem: Problem, progress: Progress) -> Fit:
     """The fit that an analysis builds on: the one that it was given, unless a setting is new."""
     settings = attrgetter("free", "shared", "asked_loss", "starts", "seed")
-    if isinstance(given, Fit) and all(map(is_, settings(given.problem), settings(problem))):
+    if isinstance(given, Fit) and all(
+        map(is_, settings(given.problem), settings(problem), strict=True)
+    ):
         return given
     return solve(problem, problem.space.learns and only_cancelling(progress))
 

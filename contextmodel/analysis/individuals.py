@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+lazy from scipy.special import bdtrc
 
 from contextmodel.analysis.evidence import CONSTANT, Evidence
 from contextmodel.analysis.fitting import solve
@@ -39,8 +40,6 @@ class ByParticipant(Result):
     @property
     def verdicts(self) -> dict[str, str]:
         """A sentence on the group."""
-        from scipy.special import bdtrc
-
         counts = self.counts
         ahead, behind = sorted(self.duel.sides, key=lambda side: -counts[side.answer])
         more, fewer = counts[ahead.answer], counts[behind.answer]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+lazy from scipy.special import chdtrc, fdtrc
 
 from contextmodel.analysis.fitting import Fit
 from contextmodel.models.catalogue import all_options
@@ -33,8 +34,6 @@ def _scores(fit: Fit) -> dict[str, object]:
 
 def _test(fit: Fit, fits: Mapping[str, Fit]) -> dict[str, object]:
     """Against the fit that holds this one and has the fewest values more."""
-    from scipy.special import chdtrc, fdtrc
-
     wider = [name for name, other in fits.items() if is_nested(fit, other)]
     if not wider or fit.loss not in ("nll", "sse"):
         return {}

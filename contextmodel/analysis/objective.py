@@ -92,7 +92,7 @@ class Objective:
         self.unit = {"sse": self.width**2, "nll": self.target.sum()}.get(loss, self.width)
 
     def target_of(self, observed: Sequence[Observed]) -> Matrix:
-        return np.concatenate(list(map(ScoredCells.target, self._parts, observed)))
+        return np.concatenate(list(map(ScoredCells.target, self._parts, observed, strict=True)))
 
     def problems_at_once(self, starts: int = 1) -> int:
         """How many problems like this one gain from being solved in lockstep; 0 if none do."""
@@ -110,7 +110,9 @@ class Objective:
                 self._parts, expected_together(self.space.models, values, effort), strict=True
             )
             return np.concatenate([part.picked(expected) for part, expected in each], axis=-1)
-        return np.concatenate(list(map(ScoredCells.predict, self._parts, values)), axis=-1)
+        return np.concatenate(
+            list(map(ScoredCells.predict, self._parts, values, strict=True)), axis=-1
+        )
 
     def losses(self, predicted: Matrix, targets: Matrix) -> Matrix:
         """Targets by predictions; infinite if undefined. NaN is a cell that a target lacks."""
@@ -136,7 +138,7 @@ class Objective:
     def _analytic(self, x: Matrix, softness: float) -> tuple[float, Matrix]:
         space = self.space
         vector = space.decode(x)
-        parts = list(map(ScoredCells.differentiate, self._parts, space.split(vector)))
+        parts = list(map(ScoredCells.differentiate, self._parts, space.split(vector), strict=True))
         predicted = np.concatenate([part[0] for part in parts])
         loss, slope = self.loss.of(predicted, self.target, softness)
         gradient, start = np.zeros(len(vector)), 0

@@ -36,7 +36,7 @@ class Problem:
     whole: Model | None = None  # the one model that these are the conditions of, if they are
 
     @classmethod
-    def of(cls, given: Given, loss: str | None = None, **settings: Any) -> "Problem":
+    def of(cls, given: Given, loss: str | None = None, **settings: Any) -> Problem:
         """A fit brings its own settings, and those given here, unless None, replace them."""
         problem = getattr(given, "problem", given)
         if isinstance(given, Mapping) and given:

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+lazy from scipy.optimize import Bounds, differential_evolution, fmin_l_bfgs_b
 
 from contextmodel.analysis.evolution import evolve
 from contextmodel.analysis.lockstep import descend_together
@@ -88,8 +89,6 @@ def search(objective: Objective, starts: Sequence[Matrix], report: Report = sile
 
 def _search_everywhere(objective: Objective, starts: Sequence[Matrix], report: Report) -> Found:
     """Where predictions jump, the ground is level between the jumps and slopes lead nowhere."""
-    from scipy.optimize import Bounds, differential_evolution
-
     space, random = objective.space, np.random.default_rng(0)
     points = np.array([*starts, *(space.draw(random) for _ in range(20 * len(space.low)))])
     reach = 2 * np.ptp(points, axis=0)
@@ -165,8 +164,6 @@ def _all_together(
 def _descend(
     objective: Objective, x: Matrix, stages: Sequence[float], on_step: Callable[[], None]
 ) -> Found:
-    from scipy.optimize import fmin_l_bfgs_b  # `minimize` would add a fifth to a small fit
-
     def step(point: Matrix, softness: float) -> tuple[float, Matrix]:
         on_step()  # which lets a long descent be cancelled
         return objective(point, softness)
@@ -174,6 +171,7 @@ def _descend(
     low, high, converged = objective.space.low, objective.space.high, True
     bounds = list(zip(low.tolist(), high.tolist(), strict=True))
     for softness in stages if len(x) else ():
+        # `minimize` would add a fifth to a small fit.
         x, loss, end = fmin_l_bfgs_b(step, x, args=(softness,), bounds=bounds, **_OPTIONS)
         converged = end["warnflag"] == 0
         if end["warnflag"] == 2:

@@ -82,7 +82,7 @@ class Space:
         self.held = np.concatenate([model.values.vector for model in models])
         ends = np.cumsum([len(model.declaration.names) for model in models]).tolist()
         self.slices = [slice(*pair) for pair in zip([0, *ends], ends, strict=False)]
-        each_free = list(map(free_names, models, free))
+        each_free = list(map(free_names, models, free, strict=True))
         by_users: dict[tuple[int, ...], set[str]] = {}
         for number, (names, asked) in enumerate(zip(each_free, shared, strict=True)):
             common = None if asked is None else _check_shared(models, number, asked, each_free)

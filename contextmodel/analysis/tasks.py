@@ -6,11 +6,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-
-T = TypeVar("T")
+lazy import psutil
+lazy from joblib import Parallel, delayed, effective_n_jobs
+lazy from tqdm.auto import tqdm
 
 # Called with the steps done and their total. It may raise, to cancel the work.
 Report = Callable[[int, int], None]
@@ -44,8 +45,6 @@ def reporting(progress: Progress, what: str) -> Iterator[Report]:
     def report(done: int, total: int) -> None:
         nonlocal bar
         if bar is None and time.monotonic() - began > 1:
-            from tqdm.auto import tqdm
-
             bar = bars.enter_context(tqdm(desc=what, total=total, initial=done, leave=False))
         if bar is not None:
             bar.update(done - bar.n)
@@ -56,7 +55,7 @@ def reporting(progress: Progress, what: str) -> Iterator[Report]:
             bar.update(bar.total - bar.n)  # a notebook leaves an unfinished bar, in red
 
 
-def run_all(
+def run_all[T](
     work: Callable[..., T], tasks: Sequence[Any], n_jobs: int | None, progress: Progress, what: str
 ) -> list[T]:
     """`work` on each task, in order. Tasks carry their own seeds, so workers change nothing."""
@@ -64,7 +63,7 @@ def run_all(
         return run_batches(partial(_each, work), tasks, 0, n_jobs, report)
 
 
-def run_batches(
+def run_batches[T](
     work: Callable[[Sequence[Any]], list[T]],
     tasks: Sequence[Any],
     at_once: int,
@@ -72,8 +71,6 @@ def run_batches(
     report: Report,
 ) -> list[T]:
     """`work` on batches of tasks. With `at_once`, it takes that many in step through numpy."""
-    from joblib import Parallel, delayed, effective_n_jobs
-
     # A worker is sent the study once per batch; alone, each task can report and be cancelled.
     size = at_once or (1 if effective_n_jobs(n_jobs) == 1 else 1 + len(tasks) // _MOST_BATCHES)
     # Batches in step are over sooner than a process could start.
@@ -88,13 +85,12 @@ def run_batches(
     return results
 
 
-def _each(work: Callable[[Any], T], batch: Sequence[Any]) -> list[T]:
+def _each[T](work: Callable[[Any], T], batch: Sequence[Any]) -> list[T]:
     return [work(task) for task in batch]
 
 
 def _tether(parent: int) -> None:
     """A worker ends with the process that started it, even one that was killed."""
-    import psutil
 
     def watch() -> None:
         with suppress(psutil.Error):

@@ -65,7 +65,7 @@ class Validation(Result):
     def predictions(self) -> pd.DataFrame:
         """Each item's held-out prediction, in the responses' terms."""
         return self.fit.problem.stacked(
-            list(map(_labelled, self.fit.problem.studies, self.predicted))
+            list(map(_labelled, self.fit.problem.studies, self.predicted, strict=True))
         )
 
     @property

@@ -239,7 +239,7 @@ class Setting:
         setting = replace(self, choice=data["choice"], models=models, loss=data["loss"])
         return setting.with_marks(data["marks"])
 
-    def same_as(self, other: "Setting") -> bool:
+    def same_as(self, other: Setting) -> bool:
         mine, theirs = ((s.opening, s.model.options, s.data) for s in (self, other))
         return type(self.model) is type(other.model) and mine == theirs
 

@@ -28,7 +28,7 @@ class Work:
     def setting(self) -> Setting:
         return self.settings[self.source]
 
-    def same_as(self, other: "Work") -> bool:
+    def same_as(self, other: Work) -> bool:
         if (self.source, self.settings.keys()) != (other.source, other.settings.keys()):
             return False
         pairs = ((setting, other.settings[source]) for source, setting in self.settings.items())

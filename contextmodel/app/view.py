@@ -20,7 +20,7 @@ def _joined(pattern: str) -> str:
     """The page's scripts, or styles, as one text: they share a scope and need no build."""
     shared = [file for file in sorted(PAGES.glob(pattern)) if file.name != "page.js"]
     files = shared + sorted(Path(__file__).parent.glob(f"static/{pattern}"))
-    return "\n".join(file.read_text("utf-8") for file in files)
+    return "\n".join(file.read_text() for file in files)
 
 
 class View(anywidget.AnyWidget):

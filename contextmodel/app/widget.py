@@ -25,7 +25,7 @@ _NUMBERS = count(1)
 class _Values(dict[str, float]):
     """The values as they were when asked for. Setting one moves its slider, as people expect."""
 
-    def __init__(self, app: "App") -> None:
+    def __init__(self, app: App) -> None:
         super().__init__(app.model.values.to_dict())
         self._app = app
 

@@ -1,19 +1,16 @@
 """A class's learning curves, from its trials of practice as they come in."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from contextmodel.studies.curves import as_curves
 from contextmodel.studies.study import Study
-
-if TYPE_CHECKING:
-    from contextmodel.classroom.experiment import Trial
+lazy from contextmodel.classroom.experiment import Trial
 
 
 def with_curves(
-    parts: Mapping[str, Study], practice: Iterable["Trial"], conditions: Mapping[str, str]
+    parts: Mapping[str, Study], practice: Iterable[Trial], conditions: Mapping[str, str]
 ) -> dict[str, Study]:
     """Each person's trials are in order. `conditions` has the part that each was dealt."""
     errors: dict[str, list[bool]] = {}

@@ -21,7 +21,7 @@ from contextmodel.studies.wording import listing
 _ALSO = {"colour": "color", "form": "shape", "shape": "form"}
 
 _MOST_ITEMS = 1000
-_KNOWN: WeakKeyDictionary[Study, "Looks"] = WeakKeyDictionary()
+_KNOWN: WeakKeyDictionary[Study, Looks] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Look:
         return ", ".join(f"{name} {word}" for name, word in self.words)
 
 
-def looks_of(study: Study) -> "Looks":
+def looks_of(study: Study) -> Looks:
     if study not in _KNOWN:
         _KNOWN[study] = Looks(study)
     return _KNOWN[study]
@@ -142,7 +142,7 @@ class Looks:
 
     def _of(self, stimuli: Stimuli) -> list[Look]:
         images = stimuli.images or ("",) * len(stimuli)
-        return list(map(self.look, stimuli.values, images))
+        return list(map(self.look, stimuli.values, images, strict=True))
 
     def look(self, values: Matrix, image: str = "") -> Look:
         names, described, levels = self._said.get("dimensions", {}), {}, {}

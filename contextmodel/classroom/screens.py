@@ -22,7 +22,7 @@ _TEMPLATES.filters.update(counted=counted, listing=listing)
 
 @cache
 def source(name: str) -> Markup:
-    return Markup((PAGES / name).read_text("utf-8"))
+    return Markup((PAGES / name).read_text())
 
 
 def screens(experiment: Experiment, keeper: str) -> Markup:

@@ -2,33 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from contextmodel.models.parameters import Parameter, Values
-
-if TYPE_CHECKING:
-    from contextmodel.models.model import Model
+lazy from contextmodel.models.model import Model
 
 
-def by_condition(model: "Model") -> dict[str, "Model"]:
+def by_condition(model: Model) -> dict[str, Model]:
     """The model on each condition, at its values. Without conditions, itself under ""."""
     if not model.study.conditions:
         return {"": model}
     return {name: in_condition(model, name) for name in model.study.conditions}
 
 
-def in_condition(model: "Model", name: str) -> "Model":
+def in_condition(model: Model, name: str) -> Model:
     part = model._parts[name].with_study(model.study.condition(name))
     return part.with_values(Values(part.declaration, model.values.vector[_places(model, name)]))
 
 
-def _places(model: "Model", condition: str) -> list[int]:
+def _places(model: Model, condition: str) -> list[int]:
     return [model.declaration.place(name) for name in model._joint_names[condition].values()]
 
 
-def with_values_from(model: "Model", parts: Mapping[str, "Model"]) -> "Model":
+def with_values_from(model: Model, parts: Mapping[str, Model]) -> Model:
     """The model with the values that its conditions have; the first one's, where they differ."""
     vector = model.values.vector.copy()
     for condition, part in reversed([*parts.items()]):
@@ -37,7 +34,7 @@ def with_values_from(model: "Model", parts: Mapping[str, "Model"]) -> "Model":
     return model.with_values(Values(model.declaration, vector))
 
 
-def joint_names(parts: Mapping[str, "Model"]) -> dict[str, dict[str, str]]:
+def joint_names(parts: Mapping[str, Model]) -> dict[str, dict[str, str]]:
     """What each condition's parameters are called in the one set of values.
 
     A sum-to-1 set with other members, as biases for other categories, is a set of its own. It is
@@ -55,7 +52,7 @@ def joint_names(parts: Mapping[str, "Model"]) -> dict[str, dict[str, str]]:
     return names
 
 
-def joint_parameters(parts: Mapping[str, "Model"]) -> list[Parameter]:
+def joint_parameters(parts: Mapping[str, Model]) -> list[Parameter]:
     """Each parameter that some condition has. It has no effect only if it has none in any."""
     found: dict[str, dict[str, Parameter]] = {}
     for condition, names in joint_names(parts).items():

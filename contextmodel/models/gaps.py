@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from scipy.spatial.distance import cdist
 
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.study import Study
@@ -35,8 +36,6 @@ class Gaps:
         items, remembered = self._items, self._remembered
         if attention.ndim > 1 or self._few:
             return (attention @ self.raised).reshape(*attention.shape[:-1], len(items), -1)
-        from scipy.spatial.distance import cdist
-
         plain = ~(self._design.nominal | np.isnan(items.sum(axis=0) + remembered.sum(axis=0)))
         centre, stretch = remembered[0, plain], attention[plain] ** (1 / self.r)
         # `compress` keeps each item's values side by side in memory, which cdist needs to be quick.
@@ -47,7 +46,7 @@ class Gaps:
         return total
 
     @cached_property
-    def kept(self) -> "Gaps":
+    def kept(self) -> Gaps:
         """For a fit, which sums them so often that even many are worth keeping."""
         kept = copy(self)
         kept._few = True

@@ -134,7 +134,7 @@ class GCM(Model):
         values = np.ma.masked_invalid(design.exemplars.values)
         spread = (math.sqrt(2) * values.std(axis=0).filled(0)) ** self.r
         spread[design.nominal] = 0.5
-        return np.where(np.ptp(values, axis=0).filled(0) > 0, spread, spread.max() or 1.0)
+        return np.where(values.ptp(axis=0).filled(0) > 0, spread, spread.max() or 1.0)
 
     def _log_similarity(self, params: Values) -> Matrix:
         if type(self).similarity is not GCM.similarity:

@@ -20,6 +20,7 @@ from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.study import Study
 from contextmodel.studies.wording import listing
+lazy from contextmodel.models.context import membership
 
 # From a loss's gradient over the memberships to its gradient over each group of parameters.
 Pullback = Callable[[Matrix], Mapping[str, Any]]
@@ -91,8 +92,6 @@ class Model(Sealed):
 
         params: as for `similarity`.
         """
-        from contextmodel.models.context import membership
-
         design, similarity = self.study.design, predicting.checked_similarity(self, params)
         return membership(similarity, design.frequency, design.labels)
 
@@ -191,7 +190,7 @@ class Model(Sealed):
 
         return self._table(names, lambda _: ["designation"])["designation"]
 
-    def _by_condition(self) -> dict[str, "Model"]:
+    def _by_condition(self) -> dict[str, Model]:
         return conditions.by_condition(self)
 
     def _table(self, rows: Callable[[Any], Any], columns: Callable[[Study], Any]) -> pd.DataFrame:

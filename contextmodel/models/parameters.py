@@ -130,7 +130,7 @@ class Declaration:
         sets = {self[name].group for name in names if self[name].sums_to_one}
         return all(set(self.expand(group)) - {*names, *held} for group in sets)
 
-    def defaults(self) -> "Values":
+    def defaults(self) -> Values:
         return Values(self, np.array([parameter.value for parameter in self], float))
 
 
@@ -167,7 +167,7 @@ class Values:
         others = [n for n in self.declaration.expand(parameter.group) if n in held and n != name]
         return max(0.0, 1 - sum(float(self[other]) for other in others))
 
-    def taking(self, other: "Values", names: Sequence[str] | None = None) -> "Values":
+    def taking(self, other: Values, names: Sequence[str] | None = None) -> Values:
         """These values with another model's, where there is a like parameter or whole set."""
         mine, theirs, changes = self.declaration, other.declaration, {}
         for name in theirs.names if names is None else names:
@@ -179,7 +179,7 @@ class Values:
                     changes |= {member: other[member] for member in members}
         return self.updated(changes)
 
-    def updated(self, changes: Mapping[str, float], held: Collection[str] = ()) -> "Values":
+    def updated(self, changes: Mapping[str, float], held: Collection[str] = ()) -> Values:
         """These values with some changed. The rest of a sum-to-1 set rescales, unless `held`."""
         declaration, vector = self.declaration, self.vector.copy()
         fixed = np.zeros(len(vector), bool)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,15 +14,13 @@ from contextmodel.models.parameters import Values
 from contextmodel.models.sealed import shortcut
 from contextmodel.studies.design import Matrix, Stimuli
 from contextmodel.studies.errors import InputError, StudyError
-
-if TYPE_CHECKING:
-    from contextmodel.models.model import Model, Pullback
+lazy from contextmodel.models.model import Model, Pullback
 
 # Test items are taken in blocks of about this many item-exemplar pairs, to bound the memory.
 _BLOCK_PAIRS = 600_000
 
 
-def category_memberships(model: "Model", values: Values | None = None) -> Matrix:
+def category_memberships(model: Model, values: Values | None = None) -> Matrix:
     """Test items by categories, NaN where undefined. Many settings give one such table each."""
     model.study.check_is_one_condition()
     values, items = values or model.values, model.study.test_items
@@ -42,13 +40,13 @@ def category_memberships(model: "Model", values: Values | None = None) -> Matrix
         return model._response_rule.apply(own_memberships(model, values), values)
 
 
-def own_memberships(model: "Model", values: Values) -> Matrix:
+def own_memberships(model: Model, values: Values) -> Matrix:
     """The theory's, before any response scaling or guessing is added."""
     given = model.memberships(values)
     return given if shortcut(model, "broadcasts") else _checked(model, given)
 
 
-def differentiate(model: "Model", values: Values) -> tuple[Matrix, "Pullback"]:
+def differentiate(model: Model, values: Values) -> tuple[Matrix, Pullback]:
     """The category memberships and their pullback, for a model that has that shortcut."""
     own, pullback = shortcut(model, "differentiate")(values)
     if not (rule := model._response_rule):
@@ -61,18 +59,18 @@ def differentiate(model: "Model", values: Values) -> tuple[Matrix, "Pullback"]:
     return rule.apply(own, values), through_the_rule
 
 
-def all_memberships(model: "Model", values: Values | None = None) -> Matrix:
+def all_memberships(model: Model, values: Values | None = None) -> Matrix:
     """The same, with a column added for each conjunction."""
     return model._conjunctions.extend(category_memberships(model, values))
 
 
-def expected_responses(model: "Model", values: Values | None = None) -> Matrix:
+def expected_responses(model: Model, values: Values | None = None) -> Matrix:
     """The predictions in the terms of the study's responses."""
     return expected_together([model], [values or model.values])[0]
 
 
 def expected_together(
-    models: Sequence["Model"], values: Sequence[Values] | None = None, effort: Effort = WHOLE
+    models: Sequence[Model], values: Sequence[Values] | None = None, effort: Effort = WHOLE
 ) -> list[Matrix]:
     """The same for several conditions, whose learners are trained at once."""
     values, observed = values or [one.values for one in models], [m.study.observed for m in models]
@@ -100,7 +98,7 @@ def _as_long_as(errors: Matrix, observed: Matrix) -> Matrix:
     return np.concatenate([errors[..., : len(observed), :], rest], axis=-2)
 
 
-def check_learns(model: "Model") -> None:
+def check_learns(model: Model) -> None:
     if not model.learns:
         raise StudyError(
             f"{model.title} does not learn, so it has no learning curves. "
@@ -108,7 +106,7 @@ def check_learns(model: "Model") -> None:
         )
 
 
-def _checked(model: "Model", given: Any) -> Matrix:
+def _checked(model: Model, given: Any) -> Matrix:
     study = model.study
     in_order = given[list(study.categories)] if isinstance(given, pd.DataFrame) else given
     memberships = np.asarray(in_order, float)
@@ -120,20 +118,20 @@ def _checked(model: "Model", given: Any) -> Matrix:
     return memberships
 
 
-def checked_similarity(model: "Model", values: Values) -> Matrix:
+def checked_similarity(model: Model, values: Values) -> Matrix:
     similarity = np.asarray(model.similarity(values), float)
     if not shortcut(model, "broadcasts") and (similarity < 0).any():
         raise InputError(f"{model.title}.similarity gave a negative number. It must be 0 or more.")
     return similarity
 
 
-def on_items(model: "Model", items: Stimuli) -> "Model":
+def on_items(model: Model, items: Stimuli) -> Model:
     """The model, at its values, for other test items and no responses."""
     study = model.study.changed(test_items=items, answers=None)
     return type(model)(study, **model.options).with_values(model.values)
 
 
-def on_one_item(model: "Model", row: int) -> "Model":
+def on_one_item(model: Model, row: int) -> Model:
     """The last one is kept, as its working is shown live."""
     kept = model._prepared.get("one item")
     if kept is None or kept[0] != row:

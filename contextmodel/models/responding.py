@@ -44,7 +44,7 @@ class ResponseRule:
         kept = [p for p in own if not (self.scaling and p.name == "gamma")]
         return kept + [GAMMA] * self.scaling + [GUESS] * self.guessing
 
-    def besides(self, own: list[Parameter]) -> "ResponseRule":
+    def besides(self, own: list[Parameter]) -> ResponseRule:
         """What is left to do after a theory with these parameters."""
         return replace(self, scaling=self.scaling and all(p.name != "gamma" for p in own))
 

@@ -4,11 +4,9 @@ import inspect
 from abc import ABCMeta
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
-
-T = TypeVar("T")
 
 
 @lru_cache(64)
@@ -64,7 +62,7 @@ class Sealed(metaclass=_Sealing):
         return vars(self) | {"_prepared": {}}
 
 
-def prepared(compute: Callable[[Any], T]) -> T:
+def prepared[T](compute: Callable[[Any], T]) -> T:
     """A property that no parameter affects, worked out once for a model and all its settings."""
     name = compute.__qualname__
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 
 from contextmodel.models.predicting import on_one_item
 from contextmodel.studies.design import Matrix, Stimuli
-
-if TYPE_CHECKING:
-    from contextmodel.models.model import Model
+lazy from contextmodel.models.model import Model
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class Working:
     def evidence(self) -> Matrix:
         return self.counted @ self.memory.labels
 
-    def with_terms(self, giving: Matrix, **details: Any) -> "Working":
+    def with_terms(self, giving: Matrix, **details: Any) -> Working:
         """Terms are shown only if they give the similarity: a subclass may make it another way."""
         explains = (np.abs(giving - self.similarity) <= 1e-6 * self.similarity + 1e-300).all()
         return replace(self, **details) if explains else self
@@ -78,7 +76,7 @@ class Working:
 
 
 @np.errstate(over="ignore")
-def working_for(model: "Model", row: int) -> Working | None:
+def working_for(model: Model, row: int) -> Working | None:
     """For one test item; or None for a theory without exemplars."""
     model = on_one_item(model, row)
     try:

@@ -1,9 +1,10 @@
 """`plot`: the figure for a model or for any result."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+lazy import plotly.graph_objects as go  # the app draws without it
 
 from contextmodel.analysis.bootstrap import Bootstrap
 from contextmodel.analysis.comparison import Comparison
@@ -30,13 +31,10 @@ from contextmodel.plots.style import Figure
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.wording import listing
 
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
 _MOST_PANELS = 24
 
 
-def plot(result: object, kind: str | None = None, *, labels: bool = False) -> "go.Figure":
+def plot(result: object, kind: str | None = None, *, labels: bool = False) -> go.Figure:
     """A plotly figure. Each condition gets a panel.
 
     result: a model, a fit, a dict of models by condition, or the result of any other analysis.
@@ -45,8 +43,6 @@ def plot(result: object, kind: str | None = None, *, labels: bool = False) -> "g
         those are the responses).
     labels: whether the scatter names its items.
     """
-    import plotly.graph_objects as go  # the app draws without it
-
     drawn = whole_figure(result, kind=kind, labels=labels)
     config = {"template": "none", "modebar": {"remove": ["sendChartToCloud", "select", "lasso"]}}
     return go.Figure(drawn["data"], drawn["layout"] | config)

@@ -34,7 +34,7 @@ class Answers:
                 lambda row: cause.format(value=self.value[wrong & (self.row == row)][0]),
             )
 
-    def only(self, kept: Rows, phrase: str) -> "Answers":
+    def only(self, kept: Rows, phrase: str) -> Answers:
         """Some of the answers. The rows that then give none are left out, under this phrase."""
         rows = self.rows_of(kept)
         if kept.all() and rows.all():

@@ -175,7 +175,7 @@ def _from_one(one: Chosen) -> np.ndarray:
     return numbers + np.isin(who, who[numbers == 0])
 
 
-def _sizes(one: Chosen) -> "pd.Series[int]":
+def _sizes(one: Chosen) -> pd.Series[int]:
     """How many rows each person has in each block."""
     return pd.DataFrame({"who": _who(one), "block": block_numbers(one.answers)}).value_counts()
 

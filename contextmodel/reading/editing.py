@@ -35,7 +35,7 @@ class Draft:
     replaced: bool = False  # a whole table was
 
     @classmethod
-    def of(cls, study: Study) -> "Draft":
+    def of(cls, study: Study) -> Draft:
         training, header = study.training, study.design.frequency_header
         if header not in training:
             training.insert(list(training).index("category") + 1, header, 1.0)

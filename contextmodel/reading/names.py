@@ -31,7 +31,7 @@ class Names:
         self._items = cells.Lookup(study.items)
         self._missing = {cells.key(code) for code in options.missing or ()}
 
-    def of(self, condition: Study) -> "Names":
+    def of(self, condition: Study) -> Names:
         return Names(condition, self.options)
 
     def check(self) -> None:

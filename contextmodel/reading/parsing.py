@@ -83,7 +83,7 @@ def _records(sheet: Sheet) -> pd.DataFrame:
     try:
         records = json.loads(str(sheet.content))
         return pd.DataFrame([{key: cells.text(v) for key, v in one.items()} for one in records])
-    except (ValueError, TypeError, AttributeError, RecursionError):
+    except ValueError, TypeError, AttributeError, RecursionError:
         raise StudyError(f"{sheet.name} is not a list of trials. Save it as CSV.") from None
 
 

@@ -121,11 +121,12 @@ def _groups_like_people(table: Table, header: str, item: np.ndarray) -> bool:
     item, items = pd.factorize(item)
     if not 1 < len(values) <= len(table) / max(2, len(items) / 2) or codes.min() < 0:
         return False
-    times = np.bincount(codes * len(items) + item, minlength=len(values) * len(items))
-    times = times.reshape(len(values), -1)
+    pairs = np.bincount(codes * len(items) + item, minlength=len(values) * len(items))
+    times = pairs.reshape(len(values), -1)
     in_runs = np.count_nonzero(np.diff(codes)) == len(values) - 1
     balanced = len(items) > 3 and np.ptp(times) == 0
-    return balanced or (in_runs and ((times > 0).sum(axis=1) > max(1, len(items) / 2)).all())
+    saw_most = ((times > 0).sum(axis=1) > max(1, len(items) / 2)).all()
+    return bool(balanced or (in_runs and saw_most))
 
 
 def check_sheets_are_people(chosen: Sequence[Chosen], reading: Reading) -> None:

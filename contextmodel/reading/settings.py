@@ -3,6 +3,8 @@
 import tomllib
 from typing import Any
 
+lazy import tomli_w
+
 from contextmodel.reading.sources import Sheet
 from contextmodel.studies import cells
 from contextmodel.studies.errors import StudyError
@@ -80,15 +82,11 @@ def read_settings(sheet: Sheet) -> dict[str, Any]:
 
 def _was_saved(settings: dict[str, Any], text: str) -> bool:
     """Whether it is just what Save wrote, and no hand has been at it."""
-    import tomli_w
-
     return "dimensions" in settings and tomli_w.dumps(settings) == text
 
 
 def _as_toml(sheet: Sheet) -> str:
     """A sheet has a setting on each row: its name, then its value or values."""
-    import tomli_w
-
     settings: dict[str, Any] = {}
     for row in sheet.content or ():
         filled = [cell for cell in row if cells.text(cell)]

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 from bs4 import UnicodeDammit
@@ -81,8 +81,8 @@ class Sheet:
         return _likely_part(self.title)
 
 
-OneSource: TypeAlias = str | os.PathLike[str] | File | Sheet | pd.DataFrame
-Source: TypeAlias = OneSource | Sequence[OneSource]
+type OneSource = str | os.PathLike[str] | File | Sheet | pd.DataFrame
+type Source = OneSource | Sequence[OneSource]
 _Member = tuple[PurePosixPath, int, Callable[[], bytes]]  # its path, size and reader
 
 
@@ -235,7 +235,7 @@ class _Opener:
                 yield Sheet(file.name, "", None, unread="not tables", image=image)
             else:
                 yield self._text(file, sheet)
-        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+        except zipfile.BadZipFile, zlib.error, RuntimeError, EOFError:
             why = (
                 f"{file.name} is damaged, has a password, or is not a {suffix} file. Save it again."
             )

@@ -128,6 +128,6 @@ def _doubled(table: Table, roles: Roles) -> Rows:
     return again if in_runs or twins else none
 
 
-def _is_fine(times: "pd.Series[float]") -> bool:
+def _is_fine(times: pd.Series[float]) -> bool:
     """Whether it tells trials apart, as a response time does and a date does not."""
     return times.nunique() >= max(3, times.count() / 2)

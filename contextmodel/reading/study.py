@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -28,8 +28,6 @@ SETTLED: dict[str, Any] = {
     "stopped": "missing",
     "columns": {"condition": "condition"},
 }
-
-AnyStudy = TypeVar("AnyStudy", bound=core.Study)
 
 
 class Study(core.Study):
@@ -101,7 +99,7 @@ class Study(core.Study):
         repeats: str | None = None,
         stopped: str | None = None,
         scale: Sequence[float] | None = None,
-    ) -> "Study":
+    ) -> Study:
         """This study with other `responses`: a DataFrame, a file, a folder or a list of files.
 
         What the data do not settle raises a StudyError that gives the argument to answer with.
@@ -173,7 +171,9 @@ def read_study(
     return _accounted(study, responses, reading)
 
 
-def answered(study: AnyStudy, sheets: Sequence[Sheet], reading: Reading) -> AnyStudy:
+def answered[AnyStudy: core.Study](
+    study: AnyStudy, sheets: Sequence[Sheet], reading: Reading
+) -> AnyStudy:
     """A study with other responses. It credits the files that were used, and no others."""
     about = replace(study.about, simulated=False)
     scale = checked_scale(reading.arguments.get("scale")) or study.scale
@@ -186,7 +186,7 @@ def answered(study: AnyStudy, sheets: Sequence[Sheet], reading: Reading) -> AnyS
     return study.changed(about=replace(study.about, responses_source=origin))
 
 
-def with_table(study: AnyStudy, responses: pd.DataFrame) -> AnyStudy:
+def with_table[AnyStudy: core.Study](study: AnyStudy, responses: pd.DataFrame) -> AnyStudy:
     """A study with responses from a table that we made, so that there is nothing to ask."""
     return answered(study, read_sheets(responses, "responses"), Reading(SETTLED))
 
@@ -238,7 +238,9 @@ def as_conditions(studies: Mapping[str, core.Study]) -> Study:
     )
 
 
-def _accounted(study: AnyStudy, responses: Sequence[Sheet] | None, reading: Reading) -> AnyStudy:
+def _accounted[AnyStudy: core.Study](
+    study: AnyStudy, responses: Sequence[Sheet] | None, reading: Reading
+) -> AnyStudy:
     if responses is not None:
         reading.given(responses)
     try:
@@ -281,7 +283,7 @@ def checked_scale(scale: Sequence[float] | None) -> tuple[float, float] | None:
         return None
     try:
         low, high = map(float, scale)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         low = high = math.nan
     if not -math.inf < low < high < math.inf:
         raise StudyError(f"The scale is {scale!r}. Give its lowest and highest rating, as [1, 7].")

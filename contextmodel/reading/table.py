@@ -32,7 +32,7 @@ class Text:
     codes: NDArray[np.intp]
     distinct: list[str]
 
-    def __getitem__(self, rows: Any) -> "Text":
+    def __getitem__(self, rows: Any) -> Text:
         return Text(self.codes[rows], self.distinct)
 
     def map(self, convert: Callable[[str], Any], dtype: type) -> NDArray[Any]:
@@ -60,7 +60,7 @@ def joined(texts: Sequence[Text], join: Callable[..., str]) -> Text:
         codes = pd.factorize(codes * len(text.distinct) + text.codes % len(text.distinct))[0]
     samples = np.zeros(codes.max(initial=-1) + 1, np.intp)
     samples[codes] = np.arange(len(codes))
-    return Text(codes, [join(*(text.at(row) for text in texts)) for row in samples])
+    return Text(codes, [join(*(text.at(row) for text in texts)) for row in samples.tolist()])
 
 
 @dataclass(frozen=True)
@@ -216,14 +216,14 @@ class Table:
 
     # Leaving rows out
 
-    def keep(self, rows: Rows) -> "Table":
+    def keep(self, rows: Rows) -> Table:
         """Some rows, to look at. To leave the others out of a reading, use `without`."""
         if rows.all():
             return self
         texts = {header: text[rows] for header, text in self._texts.items()}
         return replace(self, frame=self.frame[rows], _texts=texts)
 
-    def without(self, rows: Rows, phrase: str) -> "Table":
+    def without(self, rows: Rows, phrase: str) -> Table:
         """`phrase` is for the account, with {} for so many rows."""
         if not rows.any():
             return self
@@ -245,7 +245,7 @@ class Table:
                 )
         return filled
 
-    def select(self, where: Mapping[str, Sequence[str]]) -> "Table":
+    def select(self, where: Mapping[str, Sequence[str]]) -> Table:
         """The rows that `where` asks for, by those of its columns that this table has."""
         table = self
         for name, wanted in where.items():

@@ -6,6 +6,8 @@ import zipfile
 from typing import Any
 from xml.etree import ElementTree
 
+lazy from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
 from contextmodel.studies.errors import StudyError
 
 MAX_SHEET_CELLS = 30_000_000
@@ -21,8 +23,6 @@ _FORMULA = re.compile(
 
 def read_workbook(name: str, content: bytes) -> dict[str, Grid | None]:
     """Each sheet's rows by its title; None for a hidden one."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         files = _Files(content)
@@ -60,8 +60,6 @@ class _Files:
 
 
 def _cells(sheet: Any) -> Grid:
-    from python_calamine import CellError
-
     rows = [
         [cell.value if isinstance(cell, CellError) else cell for cell in row]
         for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)

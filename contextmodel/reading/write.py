@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+lazy import tomli_w
 
 from contextmodel.reading.settings import FORMAT
 from contextmodel.studies import cells
@@ -46,8 +47,6 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> in
 
 def to_zip(study: Study, model: Mapping[str, Any] | None = None) -> bytes:
     """The study format, with `model` as its [model] table."""
-    import tomli_w
-
     settings = {
         "format": FORMAT,
         **asdict(study.about),

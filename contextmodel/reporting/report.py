@@ -118,5 +118,5 @@ def render_report(problem: Problem, n_jobs: int | None, progress: Progress) -> s
         learned=problem.studies[0].design,
         figures=figures,
         style=style,
-        plotly_js=PLOTLY_JS.read_text(encoding="utf-8"),
+        plotly_js=PLOTLY_JS.read_text(),
     )

@@ -77,7 +77,7 @@ class PageHandler(TornadoVoilaHandler):
             server.arriving.discard(self)
         return None
 
-    def _is_lecturer(self, server: "Dashboard") -> bool:
+    def _is_lecturer(self, server: Dashboard) -> bool:
         """By their link, and from then on by a cookie, as the page takes the key off the screen."""
         key, cookie = server.lecturer_key, f"lecturer-{server.own_port}"
         given = self.get_query_argument("lecturer", "") or self.get_cookie(cookie, "")

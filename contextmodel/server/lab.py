@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+lazy from jupyterlab.labapp import LabApp
+
 from contextmodel.resources import LESSONS, NOTEBOOK
 
 
@@ -17,8 +19,6 @@ def copy_notebooks(folder: Path) -> None:
 
 
 def lab(folder: Path, port: int | None, browser: bool) -> None:
-    from jupyterlab.labapp import LabApp
-
     copy_notebooks(folder)
     ours = "contextmodel.server.kernels"
     LabApp.launch_instance(

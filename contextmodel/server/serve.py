@@ -15,6 +15,8 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from tornado.netutil import bind_sockets
+lazy import psutil
+lazy import segno
 
 from contextmodel.classroom.experiment import Experiment
 from contextmodel.classroom.store import ClassFile
@@ -100,8 +102,6 @@ def _announce(own: str, join: str) -> None:
     """The students' link comes last, so that it is the one that gets copied."""
     print(f"The dashboard is at {own}\nPress Ctrl+C to stop it.", flush=True)
     if join:
-        import segno
-
         print("That link is yours alone." * ("lecturer=" in own))
         with suppress(UnicodeEncodeError):  # a Windows console that is piped has no blocks
             segno.make(join, error="l").terminal(code := io.StringIO(), compact=True, border=2)
@@ -155,8 +155,6 @@ def _bind(host: str, port: int | None) -> list[socket.socket]:
 
 def _network_name() -> str:
     """This machine's address on its network, or failing that its name."""
-    import psutil
-
     running = {name for name, state in psutil.net_if_stats().items() if state.isup}
     found = [
         address.address

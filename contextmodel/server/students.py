@@ -26,7 +26,7 @@ from contextmodel.studies.errors import InputError, StudyError
 
 MOST_PARTICIPANTS, _MOST_WAITING = 5000, 1000
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1", "[::1]")
-_ERROR_PAGE = jinja2.Template((Path(__file__).parent / "pages/error.html").read_text("utf-8"))
+_ERROR_PAGE = jinja2.Template((Path(__file__).parent / "pages/error.html").read_text())
 
 
 class Hall:

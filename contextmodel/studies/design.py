@@ -63,10 +63,10 @@ class Stimuli:
     def __len__(self) -> int:
         return len(self.names)
 
-    def __getitem__(self, rows: slice) -> "Stimuli":
+    def __getitem__(self, rows: slice) -> Stimuli:
         return Stimuli(self.names[rows], self.values[rows], self.images[rows])
 
-    def only(self, kept: NDArray[np.bool_]) -> "Stimuli":
+    def only(self, kept: NDArray[np.bool_]) -> Stimuli:
         names, images = (tuple(compress(one, kept)) for one in (self.names, self.images))
         return Stimuli(names, self.values[kept], images)
 

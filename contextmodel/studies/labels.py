@@ -37,7 +37,7 @@ class Categories:
         self._positions = {cells.key(name): position for position, name in enumerate(names)}
 
     @classmethod
-    def named_in(cls, labels: Iterable[str]) -> "Categories":
+    def named_in(cls, labels: Iterable[str]) -> Categories:
         distinct = list(dict.fromkeys(labels))
         known = {cells.key(part.strip()) for label in distinct for part in label.split("&")}
         names: dict[str, str] = {}

@@ -41,36 +41,36 @@ class ResponseKind(ABC):
         """A gradient over the predictions as one over the memberships."""
 
     @abstractmethod
-    def constant(self, observed: "Observed") -> tuple[Matrix, int]:
+    def constant(self, observed: Observed) -> tuple[Matrix, int]:
         """The best row of predictions that ignores the item, and how many free values it has."""
 
     @abstractmethod
     def simulate(
         self, predicted: Matrix, people: int, trials: int, noise: float, random: np.random.Generator
-    ) -> tuple["ResponseKind", Matrix]:
+    ) -> tuple[ResponseKind, Matrix]:
         """The kind that single people give, and an array of people by items by columns."""
 
     def scored(self, values: Matrix) -> Cells:
         return ~np.isnan(values)
 
-    def pool(self, totals: Matrix, people: Matrix) -> "Observed":
+    def pool(self, totals: Matrix, people: Matrix) -> Observed:
         """From each cell's sum over people, and their number."""
         return Observed(self, totals / np.where(people > 0, people, np.nan))
 
-    def item_errors(self, predicted: Matrix, observed: "Observed") -> Matrix:
+    def item_errors(self, predicted: Matrix, observed: Observed) -> Matrix:
         """Each item's part in the natural loss."""
         scored = observed.scored
         return sse(np.where(scored, predicted, 0), np.where(scored, observed.values, 0))[0]
 
-    def deviance(self, predicted: Matrix, observed: "Observed") -> float:
+    def deviance(self, predicted: Matrix, observed: Observed) -> float:
         """The misfit, which is 0 for a perfect prediction."""
         return float(self.item_errors(predicted, observed).sum())
 
-    def freedom(self, observed: "Observed") -> int:
+    def freedom(self, observed: Observed) -> int:
         """How many of the values could vary by themselves."""
         return int(observed.scored.sum())
 
-    def resample(self, observed: "Observed", random: np.random.Generator) -> "Observed":
+    def resample(self, observed: Observed, random: np.random.Generator) -> Observed:
         """The responses as they might have come out again, where there are no people to draw."""
         raise StudyError(
             "These responses are bare means, or one person's, so they do not show how much people "
@@ -95,7 +95,7 @@ class Observed:
         """What these memberships predict of the responses."""
         return self.kind.predict(memberships[..., : self.values.shape[1]])
 
-    def without(self, items: Cells) -> "Observed":
+    def without(self, items: Cells) -> Observed:
         """These responses with nothing left of some items'."""
         counts = None if self.counts is None else np.where(items[:, None], 0.0, self.counts)
         return replace(self, values=np.where(items[:, None], np.nan, self.values), counts=counts)

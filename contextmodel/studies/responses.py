@@ -72,7 +72,7 @@ class Responses:
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.where(people > 1, np.sqrt(squares * people / (people - 1)) / total, np.nan)
 
-    def by_participant(self) -> dict[str, "Responses"]:
+    def by_participant(self) -> dict[str, Responses]:
         order = np.argsort(self.who, kind="stable")
         ends = np.cumsum(np.bincount(self.who))[:-1]
         return {

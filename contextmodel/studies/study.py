@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
@@ -47,8 +46,8 @@ class Study:
     answers: Responses | None
     about: About
     # With conditions, these hold the responses. The study's own items are then those of them all.
-    by_condition: Mapping[str, Self] = MappingProxyType({})
-    images: Mapping[str, bytes] = MappingProxyType({})  # by the names that its items give
+    by_condition: Mapping[str, Self] = frozendict()
+    images: Mapping[str, bytes] = frozendict()  # by the names that its items give
     whole_items: tuple[Stimuli, ...] = ()  # of a condition: those of every condition
     notes: tuple[str, ...] = ()  # what its reading left out
     account: Any = None  # of that reading, for as long as it has the responses that were read
@@ -81,7 +80,7 @@ class Study:
         bare = {name: one.without_responses() for name, one in self.by_condition.items()}
         return self.changed(answers=None, by_condition=bare)
 
-    def differs_only_in_responses(self, other: "Study") -> bool:
+    def differs_only_in_responses(self, other: Study) -> bool:
         """Whether it was made from the `other`, with the same items and conjunctions."""
         same = self.design is other.design and self.test_items is other.test_items
         same = same and self.about.schedule == other.about.schedule

@@ -45,7 +45,7 @@ def test_what_is_not_shared_gets_a_value_for_each_condition(colours, tmp_path):
         again = cm.load_model(cm.save(saved, tmp_path / "a.zip"))
         assert all(again[name].score().sse == one.score().sse for name, one in result.model.items())
     assert len(cm.plot(result).layout.annotations) == 3
-    assert "E7: bias[1]" in cm.report(result, tmp_path / "r.html").read_text("utf-8")
+    assert "E7: bias[1]" in cm.report(result, tmp_path / "r.html").read_text()
 
 
 def test_conditions_may_differ_in_their_items_and_categories(tmp_path):

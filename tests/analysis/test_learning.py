@@ -137,7 +137,7 @@ def test_a_parameter_called_r_is_not_the_correlation(short):
 
 
 def test_the_report_has_the_curves_and_says_what_it_lacks(short, tmp_path):
-    page = cm.report(cm.ConfiguralCue(short), tmp_path / "a.html").read_text("utf-8")
+    page = cm.report(cm.ConfiguralCue(short), tmp_path / "a.html").read_text()
     for words in ("Share of errors", "no tipping points", "bare means", "conditions left out"):
         assert words in page
     assert isinstance(cm.recover(cm.ConfiguralCue(short), runs=2, starts=1).table, pd.DataFrame)

@@ -159,7 +159,7 @@ def many_fits(model, n_jobs):
 
 def test_results_do_not_depend_on_the_workers(diseases, faces):
     for model in (diseases, faces):
-        assert all(map(pd.DataFrame.equals, many_fits(model, 1), many_fits(model, 2)))
+        assert all(map(pd.DataFrame.equals, many_fits(model, 1), many_fits(model, 2), strict=True))
 
 
 def test_the_same_calls_run_on_a_dask_cluster(diseases, faces):
@@ -176,7 +176,7 @@ def test_the_same_calls_run_on_a_dask_cluster(diseases, faces):
             with get_task_stream() as stream, joblib.parallel_config(backend="dask"):
                 clustered = many_fits(model, -1)
             assert len(stream.data) >= 3
-            assert all(map(pd.DataFrame.equals, clustered, many_fits(model, 1)))
+            assert all(map(pd.DataFrame.equals, clustered, many_fits(model, 1), strict=True))
 
 
 def test_progress_is_reported_and_can_cancel(diseases):

@@ -11,7 +11,7 @@ from support import pages
 from support.servers import DRAWN, ROOT, Server
 from tests.browser.actions import button
 
-MANUAL = re.findall(r"```python\n(.*?)```", (ROOT / "docs/app.md").read_text("utf-8"), re.DOTALL)
+MANUAL = re.findall(r"```python\n(.*?)```", (ROOT / "docs/app.md").read_text(), re.DOTALL)
 OPEN = "import contextmodel as cm, ipywidgets as w\nmodel = cm.load_model('diseases')\n"
 
 
@@ -76,5 +76,5 @@ def test_nbconvert_shows_the_table(tmp_path):
     book = pages.notebook(tmp_path, "still", OPEN + "cm.explore(model)")
     options = ["--execute", "--ExecutePreprocessor.store_widget_state=False", "--to", "html"]
     subprocess.run([sys.executable, "-m", "nbconvert", *options, book], check=True)
-    html = book.with_suffix(".html").read_text("utf-8")
+    html = book.with_suffix(".html").read_text()
     assert "This is not live" in html and "<td>0.75</td>" in html and "r = 0.912" in html

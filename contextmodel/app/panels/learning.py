@@ -108,7 +108,7 @@ class Learning(Panel):
         typical = np.argmax(at_the_end == np.bincount(at_the_end.astype(int)).argmax())
         groups: dict[float, list[Any]] = {}
         if moment.clusters[typical] and len(moment.answering):
-            numbers, looks = Items(study).trained, looks_of(study).exemplars
+            numbers, looks = Items(study).trained.tolist(), looks_of(study).exemplars
             shown = dict(
                 zip(numbers, zip(study.design.exemplars.names, looks, strict=True), strict=True)
             )

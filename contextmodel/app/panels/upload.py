@@ -39,7 +39,7 @@ class Attempt:
     study: Study | None = None
     model: dict[str, Any] = field(default_factory=dict)  # what a whole study says of its model
 
-    def made(self) -> "Attempt":
+    def made(self) -> Attempt:
         reading, model = Reading(self.arguments), dict[str, Any]()
         try:
             if self.onto is None:

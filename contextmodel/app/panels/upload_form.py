@@ -52,7 +52,7 @@ class Form:
         self._responses = [(t, roles) for part, t, roles in reading.seen if part == "responses"]
         self._training = [(t, roles) for part, t, roles in reading.seen if part == "training"]
 
-    def with_arguments(self, arguments: Arguments) -> "Form":
+    def with_arguments(self, arguments: Arguments) -> Form:
         """The form as it stands while these arguments are being tried."""
         reading = copy(self._reading)
         reading.take(arguments)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from markupsafe import Markup
+lazy import segno
 
 from contextmodel.app.session import Panel, Session
 from contextmodel.classroom.experiment import Experiment, Participation
@@ -125,6 +126,4 @@ class WhoseResponses(Panel):
 
 @cache
 def _qr_code(link: str) -> Markup:
-    import segno
-
     return Markup(segno.make(link, error="l").svg_inline(omitsize=True, light="#fff", border=3))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,10 +10,8 @@ from contextmodel.models.parameters import Values
 from contextmodel.studies.design import Matrix
 from contextmodel.studies.errors import InputError
 from contextmodel.studies.wording import listing
-
-if TYPE_CHECKING:
-    from contextmodel.models.learning.learner import Learner
-    from contextmodel.models.model import Model
+lazy from contextmodel.models.learning.learner import Learner
+lazy from contextmodel.models.model import Model
 
 # No theory's weights come near this unless each correction overshoots the last.
 _RUNAWAY = 1e8
@@ -31,7 +28,7 @@ class Mind(SimpleNamespace):
 
 
 class Cohort:
-    def __init__(self, models: Sequence["Learner"], vectors: Matrix, whose: Matrix) -> None:
+    def __init__(self, models: Sequence[Learner], vectors: Matrix, whose: Matrix) -> None:
         """The models are of one theory and one size. `whose` has each learner's place in them."""
         self.model, declaration = models[0], models[0].declaration
         conditions = list(dict.fromkeys(model.items for model in models))
@@ -89,7 +86,7 @@ class Cohort:
 
 
 class Diverged(InputError):
-    def __init__(self, model: "Model") -> None:
+    def __init__(self, model: Model) -> None:
         rates = [name for name in model.declaration.names if "rate" in name]
         cause = "its weights grow without limit, or it divides 0 by 0."
         if rates:

@@ -27,7 +27,7 @@ class Effort:
     blocks: int | None = None
 
 
-WHOLE = Effort()
+WHOLE: Effort = Effort()
 
 
 @dataclass(frozen=True)

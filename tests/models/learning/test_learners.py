@@ -9,7 +9,7 @@ import contextmodel as cm
 from contextmodel.models.learning import training
 from contextmodel.models.parameters import Values
 
-CASES = json.loads((Path(__file__).parent / "cases.json").read_text("utf-8"))
+CASES = json.loads((Path(__file__).parent / "cases.json").read_text())
 LEARNERS = [cm.ALCOVE, cm.SUSTAIN, cm.ConfiguralCue, cm.RationalModel]
 
 
