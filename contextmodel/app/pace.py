@@ -13,7 +13,7 @@ _PAUSE = 0.15
 # After a single move, the rest waits only for the plots to be painted.
 _PAINTING = 0.03
 # A drag also draws all at every so many moves. By the clock, a slow machine would at each one.
-_MOVES = 6
+_MOVES = 12
 # Not a Timer each time, as the kernel opens a socket for each thread that ever sends a message.
 _THREAD = ThreadPoolExecutor(1)
 

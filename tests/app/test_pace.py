@@ -20,17 +20,17 @@ def test_on_a_move_by_hand_the_plots_lead_and_the_rest_follows_unasked(diseases)
 
 
 @pytest.mark.parametrize("seconds_apart", [0, 0.1])
-def test_a_drag_redraws_the_working_at_every_sixth_move_on_any_machine(diseases, seconds_apart):
+def test_a_drag_redraws_the_working_at_every_twelfth_move_on_any_machine(diseases, seconds_apart):
     app = Driver(diseases).app
     redrawn_at = []
     with app._laboratory.lock:  # so that only a move can draw it
-        for move in range(1, 13):
+        for move in range(1, 25):
             before = app.working
-            app.sliders["s[D3]"].set_state({"value": 0.4 + move / 25})
+            app.sliders["s[D3]"].set_state({"value": 0.4 + move / 50})
             if app.working != before:
                 redrawn_at.append(move)
             time.sleep(seconds_apart)
-    assert redrawn_at == [6, 12]
+    assert redrawn_at == [12, 24]
 
 
 def test_a_value_set_in_python_is_drawn_whole_at_once(diseases):
