@@ -31,7 +31,9 @@ function watchFields(root, send) {
 }
 
 function resetFields(root) {
-  for (const field of root.querySelectorAll(FIELDS)) resetField(field);
+  for (const field of [...withTag(root, "input"), ...withTag(root, "select")]) {
+    if (field.dataset.act) resetField(field);
+  }
 }
 
 function resetField(field) {

@@ -38,7 +38,7 @@ class Figures {
     for (const place of this.drawn.keys()) {
       if (!this.root.contains(place)) this.forget(place);
     }
-    for (const place of this.root.querySelectorAll("[data-figure]")) {
+    for (const { firstElementChild: place } of withClass(this.root, "cm-figure")) {
       let last = this.drawn.get(place);
       if (!last) {
         last = { width: place.clientWidth, height: place.clientHeight };

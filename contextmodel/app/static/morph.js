@@ -5,6 +5,11 @@ const parse = (html) => Object.assign(document.createElement("template"), { inne
 
 const morph = (element, html) => morphChildren(element, parse(html));
 
+// For whatever runs in each frame. The browser remembers what it found by a class or a tag, whereas
+// a selector searches the whole page again.
+const withClass = (parent, name) => [...parent.getElementsByClassName(name)];
+const withTag = (parent, name) => [...parent.getElementsByTagName(name)];
+
 const keepOf = (node) => node.getAttribute?.("data-keep") ?? null;
 
 function morphChildren(parent, wantedParent) {

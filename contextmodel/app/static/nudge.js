@@ -26,15 +26,16 @@ function nudge(place, figure) {
 }
 
 function changeInPlace(place, { data }) {
-  const groups = new Map([...place.querySelectorAll(".cartesianlayer :is(.trace, .hm)")].map((group) => [group.__data__[0].trace.index, group]));
+  const [layer] = withClass(place, "cartesianlayer");
+  const groups = new Map([...withClass(layer, "trace"), ...withClass(layer, "hm")].map((group) => [group.__data__[0].trace.index, group]));
   const changes = [];
   for (const [index, trace] of data.entries()) {
-    const [selector, change] = NUDGES[trace.meta === "moving" ? "line" : (trace.mode ?? trace.type)] ?? [];
+    const [find, change] = NUDGES[trace.meta === "moving" ? "line" : (trace.mode ?? trace.type)] ?? [];
     if (!change) continue;
-    const nodes = groups.get(index)?.querySelectorAll(selector);
-    if (nodes?.length !== (trace.z || trace.line ? 1 : trace.x.length)) return false;
+    const nodes = find(groups.get(index));
+    if (nodes.length !== (trace.z || trace.line ? 1 : trace.x.length)) return false;
     if (trace.z && !trace.zsmooth && !nodes[0].style.imageRendering) return false;
-    changes.push(() => change(nodes, trace, groups.get(index), axesOf(trace, place._fullLayout)));
+    changes.push(() => change(nodes, trace, groups.get(index), axesOf(trace, place._fullLayout), place.data[index]));
   }
   for (const change of changes) change();
   place.data = data;
@@ -46,30 +47,31 @@ const axesOf = ({ xaxis = "x", yaxis = "y" }, layout) => ({ xaxis: layout[`xaxis
 const pixel = (axis, value) => Math.round(100 * axis.l2p(value)) / 100;
 
 const NUDGES = {
-  line: [".js-line", ([path], { x, y }, _, { xaxis, yaxis }) => {
+  line: [(group) => withClass(group, "js-line"), ([path], { x, y }, _, { xaxis, yaxis }) => {
     path.setAttribute("d", `M${x.map((value, at) => `${pixel(xaxis, value)},${pixel(yaxis, y[at])}`).join("L")}`);
   }],
-  bar: [".point > path", (cells, { marker }) => {
+  bar: [(group) => withClass(group, "point").map((cell) => cell.firstChild), (cells, { marker }) => {
     const colours = marker.color.map(colouring(marker.colorscale, marker.cmin, marker.cmax));
     cells.forEach((cell, at) => (cell.style.fill = `rgb(${colours[at]})`));
   }],
-  text: [".textpoint > text", (labels, { text, textfont }) => {
+  text: [(group) => withTag(group, "text"), (labels, { text, textfont }, _, __, shown) => {
     labels.forEach((label, at) => {
       if (label.textContent !== text[at]) {
         label.firstChild.data = text[at];
         label.setAttribute("data-unformatted", text[at]);
       }
-      Object.assign(label.style, { fill: textfont.color[at], fontWeight: textfont.weight[at] });
+      if (textfont.color[at] !== shown.textfont.color[at]) label.style.fill = textfont.color[at];
+      if (textfont.weight[at] !== shown.textfont.weight[at]) label.style.fontWeight = textfont.weight[at];
     });
   }],
-  markers: [".point", (points, { x, y }, group, { xaxis, yaxis }) => {
+  markers: [(group) => withClass(group, "point"), (points, { x, y }, group, { xaxis, yaxis }) => {
     points.forEach((point, at) => point.setAttribute("transform", `translate(${pixel(xaxis, x[at])},${pixel(yaxis, y[at])})`));
-    for (const bar of group.querySelectorAll(".yerror")) {
+    for (const bar of withClass(group, "yerror")) {
       bar.setAttribute("d", bar.getAttribute("d").replace(/^M[^,]+/, `M${pixel(xaxis, x[bar.parentNode.__data__.i])}`));
     }
   }],
   // The image has one pixel for each cell.
-  heatmap: ["image", ([image], { z, colorscale, zmin, zmax, reversescale }, _, { yaxis }) => {
+  heatmap: [(group) => withTag(group, "image"), ([image], { z, colorscale, zmin, zmax, reversescale }, _, { yaxis }) => {
     const colour = reversescale ? colouring(colorscale, zmax, zmin) : colouring(colorscale, zmin, zmax);
     const cells = (yaxis.range[0] < yaxis.range[1] ? [...z].reverse() : z).flat();
     const pixels = new ImageData(z[0].length, z.length);

@@ -12,8 +12,12 @@ class Scrubber {
     });
   }
 
+  get bar() {
+    return withClass(this.root, "cm-scrubber")[0];
+  }
+
   get range() {
-    return this.root.querySelector("[data-scrub]");
+    return this.bar?.querySelector("[data-scrub]");
   }
 
   ask(place) {
@@ -34,7 +38,7 @@ class Scrubber {
   }
 
   label() {
-    const [button, words] = [this.root.querySelector("[data-local=play]"), this.timer ? "Pause" : "Play"];
+    const [button, words] = [this.bar?.querySelector("[data-local=play]"), this.timer ? "Pause" : "Play"];
     if (button && button.textContent !== words) button.textContent = words;
   }
 

@@ -9,7 +9,7 @@ class SliderViews {
   }
 
   mount() {
-    const places = [...this.root.querySelectorAll("[data-slider]")];
+    const places = withClass(this.root, "cm-track").map((track) => track.firstElementChild);
     const wanted = new Set(places.map((place) => place.dataset.slider));
     for (const id of this.views.keys()) {
       if (!wanted.has(id)) this.remove(id);
