@@ -161,3 +161,20 @@ def test_a_selected_value_stays_selected_while_the_sidebar_is_redrawn(visit, das
     page.wait_for_selector(".cm-marks:not(.cm-stale) i")
     page.keyboard.type("1\n")
     shows(page, weighed.with_params({"s[D3]": 1}))
+
+
+def test_a_key_that_is_held_down_is_one_step_of_undo(visit, dashboard, diseases):
+    page = visit(dashboard.url)
+    shows(page, diseases)
+    page.get_by_role("slider", name="s[D3]", exact=True).evaluate(
+        """async handle => {
+            for (const wait of [500, 30, 30]) {
+                const key = { key: "ArrowRight", bubbles: true };
+                handle.dispatchEvent(new KeyboardEvent("keydown", key));
+                await new Promise(done => setTimeout(done, wait));
+            }
+        }"""
+    )
+    shows(page, diseases.with_params({"s[D3]": 0.38}))
+    button(page, "Undo").click()
+    shows(page, diseases)

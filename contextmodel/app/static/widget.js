@@ -1,6 +1,7 @@
 // The page: shows what Python renders, and tells Python what the user does.
 
 const SETTLE_MS = 250;
+const KEYS_SETTLE_MS = 600; // a key that is held down takes half a second to repeat
 const STILL_MS = 2000;
 
 function sender(model, view) {
@@ -38,16 +39,18 @@ function render({ model, el }) {
   const shown = {};
   const regions = { controls: new Region(), panel: new Region(), working: new Region() };
   const restoring = Boolean(keptWork(model));
-  let figures, frame, due, settling, held;
+  let figures, frame, due, settling, held, byKeys;
 
   function settleSoon() {
     clearTimeout(settling);
-    settling = setTimeout(() => send("settle", Boolean(held)), SETTLE_MS);
+    settling = setTimeout(() => send("settle", Boolean(held)), byKeys ? KEYS_SETTLE_MS : SETTLE_MS);
   }
 
   // A drag is one step of Undo, from the press to the release.
   const listening = new AbortController();
+  root.addEventListener("keydown", ({ target }) => (byKeys = target.matches("[role=slider]")), true);
   root.addEventListener("pointerdown", ({ target }) => {
+    byKeys = false;
     held = target.closest(".cm-track");
     if (held) send("settle");
   }, true);
@@ -80,8 +83,8 @@ function render({ model, el }) {
       pictures.textContent = rules.join("");
     }
     if (pageChanged) morph(root, shown.page);
-    for (const [name, region] of Object.entries(regions)) region.show(root.querySelector(`.cm-${name}`), model.get(name));
-    for (const field of root.querySelectorAll("[data-parameter]")) {
+    for (const [name, region] of Object.entries(regions)) region.show(withClass(root, `cm-${name}`)[0], model.get(name));
+    for (const field of withClass(root, "cm-value")) {
       const value = model.get("values")[field.dataset.parameter] ?? "";
       if (field.defaultValue !== value) field.defaultValue = value;
     }
@@ -95,7 +98,7 @@ function render({ model, el }) {
     const dark = document.body.dataset.jpThemeLight === "false";
     root.classList.toggle("cm-dark", dark);
     figures?.draw(dark, shown.pictures);
-    for (const bar of root.querySelectorAll("[data-job]")) {
+    for (const bar of withTag(root, "progress")) {
       const fraction = model.get("progress")[bar.dataset.job];
       if (fraction) bar.value = fraction;
     }
