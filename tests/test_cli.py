@@ -84,7 +84,7 @@ def test_lab_overwrites_nothing(tmp_path):
 
 def test_a_study_alone_is_served(run, monkeypatch):
     served = []
-    monkeypatch.setattr("contextmodel.server.serve.serve", lambda model, **_: served.append(model))
+    monkeypatch.setattr("contextmodel.cli.open_dashboard", lambda model, **_: served.append(model))
     assert run("rectangles --no-browser")[0] == 0
     assert served[0].study.title == cm.load_study("rectangles").title
 

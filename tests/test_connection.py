@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
@@ -32,7 +33,8 @@ def passed_on(monkeypatch, request, steps):
                 message = session.serialize(session.msg(*kind, parent=parent))
                 connection.handle_outgoing_message("iopub", message)
 
-    asyncio.run(answer())
+    with ThreadPoolExecutor() as thread:  # Playwright keeps a loop running in this one
+        thread.submit(asyncio.run, answer()).result()
     return " ".join(heard)
 
 
