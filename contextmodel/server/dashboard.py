@@ -98,6 +98,16 @@ class PageHandler(TornadoVoilaHandler):
         return super().flush(include_footers)
 
 
+def _without_error_pages(handler: Any) -> Any:
+    """Only scripts use these routes, and Jupyter's pages need files that we do not serve."""
+
+    class Plain(handler):
+        def write_error(self, status_code: int, **_: Any) -> None:
+            self.finish()
+
+    return Plain
+
+
 class _Server(HTTPServer):
     def handle_stream(self, stream: Any, address: Any) -> None:
         if os.name == "nt" and len(self._connections) >= _WINDOWS_CONNECTIONS:
@@ -148,8 +158,10 @@ class Dashboard(Voila):
                 "allow_remote_access": bool(token) or host not in LOCAL_NAMES,
             },
         )
-        # Tornado warns of Jupyter's own ping settings at every connection.
-        logging.getLogger("tornado.general").setLevel(logging.ERROR)
+        # Warnings would push the links off the screen: of Jupyter's ping settings at every
+        # connection, and of each try by a page that is still open from before a restart.
+        for log in ("tornado.general", "tornado.access"):
+            logging.getLogger(log).setLevel(logging.ERROR)
         self.max_visitors = (
             min(max_visitors, _WINDOWS_VISITORS) if os.name == "nt" else max_visitors
         )
@@ -183,7 +195,7 @@ class Dashboard(Voila):
     def init_handlers(self) -> list[Any]:
         *routes, (pattern, _, arguments) = super().init_handlers()
         routes = [
-            (path, compressing(handler), *rest)
+            (path, _without_error_pages(compressing(handler)), *rest)
             for path, handler, *rest in routes
             if path.startswith(_ROUTES)
         ]

@@ -165,6 +165,21 @@ def test_a_page_says_when_it_has_lost_its_kernel(visit, victim):
         assert not psutil.wait_procs([kernel], 10)[1] or kernel.status() == psutil.STATUS_ZOMBIE
 
 
+def test_a_page_from_before_a_restart_leaves_the_links_on_the_screen(visit):
+    with Server("contextmodel", "serve") as first:
+        page = visit(first.url, allow_errors=True)
+        first.stop(kill=True)
+    with Server("contextmodel", "serve", port=first.port) as second:
+        second.printed(r"(Ctrl\+C)")
+        started = second.log
+        kernel = page.evaluate("JSON.parse(settings.textContent).kernelId")
+        for path in (kernel, f"{kernel}/channels"):
+            assert page.request.get(f"{second.url}api/kernels/{path}").status == 404
+        button(page, "Reload").click()
+        page.wait_for_selector(DRAWN)
+        assert second.log == started
+
+
 def test_a_users_own_kernel_and_another_sites_name_are_not_used(visit, tmp_path):
     spec = tmp_path / "kernels/python3/kernel.json"
     spec.parent.mkdir(parents=True)
