@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import contextmodel as cm
+from contextmodel.reading.sources import File
 from support import shapes
 from support.servers import DRAWN
 from tests.browser.actions import button, middle, press, shows, swipe, tab, value_box
@@ -178,3 +179,26 @@ def test_a_key_that_is_held_down_is_one_step_of_undo(visit, dashboard, diseases)
     shows(page, diseases.with_params({"s[D3]": 0.38}))
     button(page, "Undo").click()
     shows(page, diseases)
+
+
+@pytest.mark.parametrize("name", ["Undo", "Reset", "Save"])
+def test_a_button_never_overtakes_the_moves_before_it(visit, dashboard, diseases, name):
+    page = visit(dashboard.url)
+    shows(page, diseases)
+    downloads = []
+    page.on("download", lambda download: downloads.append(download))
+    handle(page, "s[D3]").evaluate(
+        """(handle, button) => {
+            const key = { key: "ArrowRight", bubbles: true };
+            for (let n = 0; n < 5; n++) handle.dispatchEvent(new KeyboardEvent("keydown", key));
+            button.disabled = false;
+            button.click();
+        }""",
+        button(page, name).element_handle(),
+    )
+    if name == "Save":
+        download = downloads[0] if downloads else page.wait_for_event("download")
+        assert cm.load_model(File("saved.zip", download.path().read_bytes())).params["s[D3]"] == 0.4
+        return
+    press(page, "s[D1]", "ArrowRight")
+    shows(page, diseases.with_params({"s[D1]": 0.21}))

@@ -1,6 +1,8 @@
 // Puts each ipywidgets slider in its row of the sidebar.
 
 const SWIPE_PIXELS = 6;
+// An event of the window, as a slider and a button may be in different widgets.
+const ACTING = "contextmodel-acting";
 
 class SliderViews {
   constructor(root, manager, send, onMove) {
@@ -60,8 +62,10 @@ async function exactSlider(manager, id, send) {
   const model = await manager.get_model(id);
   if (Object.hasOwn(model, "set")) return model;
   const { set } = model;
+  const catchUp = () => sendWaitingMove(model);
   model.set = (name, value, options) => {
     const view = name === "value" && options?.updated_view;
+    if (view) addEventListener(ACTING, catchUp, { once: true });
     if (!view || Math.abs(value - model.get("value")) > 0.501 * model.get("step")) return set.call(model, name, value, options);
     const { type, target } = window.event ?? {};
     const pressed = type === "keydown" && target.matches("[role=slider]") && view.el.contains(target);
@@ -70,6 +74,16 @@ async function exactSlider(manager, id, send) {
     return model;
   };
   return model;
+}
+
+// ipywidgets holds a slider's newest value back until the kernel is done with the last one. Undo or
+// Save must not overtake it.
+function sendWaitingMove(model) {
+  if (!model._msg_buffer) return;
+  const unanswered = model._pending_msgs;
+  model._pending_msgs = 1;
+  model._handle_status({ content: { execution_state: "idle" } });
+  model._pending_msgs += unanswered;
 }
 
 // A slider takes any touch as a move. It must hear only of a sideways drag of its handle; a tap on

@@ -6,6 +6,7 @@ const STILL_MS = 2000;
 
 function sender(model, view) {
   return (action, ...values) => {
+    dispatchEvent(new Event(ACTING));
     try {
       model.send({ action, view, arguments: values });
     } catch {
