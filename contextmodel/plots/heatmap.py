@@ -28,7 +28,7 @@ class _Shading:
 
     @property
     def scale(self) -> list[Any]:
-        return style.DIVERGING if self.signed else style.SEQUENTIAL
+        return style.DIVERGING if self.signed else style.UNDER_NUMBERS
 
 
 def is_labelled(study: Study) -> bool:

@@ -53,7 +53,6 @@ def side_by_side(figures: Mapping[str, Figure], height: int = 330, across: int =
         "ygap": 0.3,
     }
     layout["margin"] = layout["margin"] | {"t": layout["margin"]["t"] + 24}
-    layout["legend"] = layout["legend"] | {"yref": "container", "y": 1, "yanchor": "top"}
     layout |= {"images": placed["images"], "annotations": placed["annotations"] + titles}
     return {"data": traces, "layout": layout | {"height": 70 + height * down}}
 

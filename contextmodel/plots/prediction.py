@@ -105,7 +105,7 @@ def _item_by_item(result: Comparison, condition: int, study: Study) -> Figure:
         [people, *models],
         top=30,
         showlegend=True,
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        legend={"orientation": "h", "x": 0, **style.AT_THE_TOP},
         xaxis=style.named_axis(names, title=title, automargin=True),
         yaxis=style.axis(style.response_name(study).capitalize(), range=style.padded(*study.units)),
     )
@@ -144,7 +144,7 @@ def model_recovery(result: ModelRecovery) -> Figure:
         "z": numbers(shares),
         "zmin": 0,
         "zmax": 1,
-        "colorscale": style.SEQUENTIAL,
+        "colorscale": style.UNDER_NUMBERS,
         "showscale": False,
         "xgap": 3,
         "ygap": 3,

@@ -18,10 +18,14 @@ _PALE, _MID, _DEEP = "#f2f6fd", "#7fabe8", "#123f8c"
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 
 # Blue, and blue against orange, survive every common colour blindness.
-SEQUENTIAL = [[0, _PALE], [0.5, _MID], [0.62, "#3c73c9"], [1, _DEEP]]
+SEQUENTIAL = [[0, _PALE], [0.5, _MID], [1, _DEEP]]
+# This hurries past the shades on which no number can be read. On a surface, that would be an edge.
+UNDER_NUMBERS = [[0, _PALE], [0.5, _MID], [0.62, "#3c73c9"], [1, _DEEP]]
 DIVERGING = [[0, "#a8480a"], [0.25, "#eba673"], [0.5, _PALE], [0.75, _MID], [1, _DEEP]]
 SERIES = [ACCENT, SECOND, "#12805c", "#9a4bbf", "#b08800", "#c23b6b"]
 SYMBOLS = ["circle", "square", "diamond", "triangle-up", "triangle-down", "star", "hexagon"]
+# A legend that is placed by the axes lands inside them, if it nearly needs a second row.
+AT_THE_TOP = {"yref": "container", "y": 1, "yanchor": "top"}
 
 # On a dark page each colour is swapped for its partner, so that what stood out still does.
 DARK = {
@@ -109,8 +113,7 @@ def figure(
             "orientation": "h",
             "x": 1,
             "xanchor": "right",
-            "y": 1,
-            "yanchor": "bottom",
+            **AT_THE_TOP,
             "itemclick": False,
             "itemdoubleclick": False,
         },

@@ -88,3 +88,13 @@ def test_the_one_file_experiment_gives_a_curve(visit, tmp_path, six_types):
     study = six_types.study.with_responses(tmp_path / "mine.csv")
     assert study.responses["error"].tolist() == [0.25] + [0] * 15
     assert cm.ALCOVE(study).score().cells == 16
+
+
+def test_a_legend_covers_no_part_of_its_plot_at_any_width(visit, dashboard):
+    page = visit(f"{dashboard.url}?study=six-types")
+    scatter = page.locator(".cm-scatter-figure")
+    for width in range(1280, 1520, 40):
+        page.set_viewport_size({"width": width, "height": 950})
+        page.wait_for_timeout(300)
+        legend, axes = (scatter.locator(part).bounding_box() for part in (".legend", ".nsewdrag"))
+        assert legend["y"] + legend["height"] <= axes["y"] + 1, width
