@@ -112,16 +112,16 @@ class Comparison(Result):
     @property
     def notes(self) -> list[str]:
         """How to read the table."""
-        nominal = (
-            "The dimensions are nominal, so the generalized context model is left out and the "
-            "prototype's bias is equal."
+        no_distances = (
+            "Each dimension is nominal or has only two values, so the generalized context model "
+            "is left out and the prototype's bias is equal."
         )
         return [
             f"Ranked by {self.measure} ({_MEANINGS[self.measure]}) on items left out of the fit; "
             "lower is better. The verdicts go by the fits to all items, which tell more.",
             "Parameters that are not fitted are at each model's declared defaults.",
             self.problem.sharing,
-            "" if self.problem.studies[0].continuous else nominal,
+            "" if self.problem.studies[0].continuous else no_distances,
             INDEPENDENCE if self._likely else "",
             "Simulated responses say nothing about people." if self.problem.simulated else "",
         ]
