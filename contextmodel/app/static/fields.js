@@ -32,7 +32,7 @@ function watchFields(root, send) {
 
 function resetFields(root) {
   for (const field of [...withTag(root, "input"), ...withTag(root, "select")]) {
-    if (field.dataset.act) resetField(field);
+    if (field.matches(FIELDS)) resetField(field);
   }
 }
 
