@@ -176,13 +176,14 @@ def _labels(study: Study, shading: _Shading) -> Figure:
 
 
 def _image(shading: _Shading, selected: Cell | None) -> list[Figure]:
+    # Among many categories most memberships are small, so the colour comes on early.
+    early = [[level**2, colour] for level, colour in style.SEQUENTIAL]
     pixels = {
         "type": "heatmap",
         "z": numbers(shading.values, 3),
         "zmin": shading.low,
         "zmax": shading.high,
-        # Among many categories most memberships are small, so the colour comes on early.
-        "colorscale": shading.scale if shading.signed else [[a**2, b] for a, b in shading.scale],
+        "colorscale": shading.scale if shading.signed else early,
         "colorbar": style.colour_bar(),
         "hovertemplate": "%{y} in %{x}: %{z}<extra></extra>",
     }

@@ -18,7 +18,7 @@ _PALE, _MID, _DEEP = "#f2f6fd", "#7fabe8", "#123f8c"
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 
 # Blue, and blue against orange, survive every common colour blindness.
-SEQUENTIAL = [[0, _PALE], [0.5, _MID], [1, _DEEP]]
+SEQUENTIAL: list[Any] = [[0, _PALE], [0.5, _MID], [1, _DEEP]]
 # This hurries past the shades on which no number can be read. On a surface, that would be an edge.
 UNDER_NUMBERS = [[0, _PALE], [0.5, _MID], [0.62, "#3c73c9"], [1, _DEEP]]
 DIVERGING = [[0, "#a8480a"], [0.25, "#eba673"], [0.5, _PALE], [0.75, _MID], [1, _DEEP]]
