@@ -41,6 +41,8 @@ IDLE_SECONDS = 90
 _ROUTES = ("/api/kernels/", "/voila/templates/", "/voila/api/shutdown/", "/voila/labextensions/")
 # Windows' select takes 512 sockets. A visitor holds about 6, and more while their page loads.
 _WINDOWS_VISITORS, _WINDOWS_CONNECTIONS = 30, 280
+# A slow browser may use a connection long after it opened it. Windows has none to spare for that.
+_UNUSED_SECONDS = 5 if os.name == "nt" else 60
 
 
 class PageHandler(TornadoVoilaHandler):
@@ -213,7 +215,7 @@ class Dashboard(Voila):
             await self.hall.look_at_file()
 
     def listen(self) -> None:
-        server = _Server(self.app, idle_connection_timeout=5, max_body_size=2**20)
+        server = _Server(self.app, idle_connection_timeout=_UNUSED_SECONDS, max_body_size=2**20)
         server.add_sockets(self._sockets)
         tornado.ioloop.PeriodicCallback(self._keep_watch, 500).start()
         self.ioloop = tornado.ioloop.IOLoop.current()

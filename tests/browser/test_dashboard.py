@@ -180,6 +180,19 @@ def test_a_page_from_before_a_restart_leaves_the_links_on_the_screen(visit):
         assert second.log == started
 
 
+@pytest.mark.parametrize("script", ["**/plotly-*.js", "**/static/*.voila.js"])
+def test_a_script_that_does_not_arrive_is_tried_again_and_then_named(
+    visit, dashboard, diseases, script
+):
+    page = visit("about:blank", "html", allow_errors=True)
+    page.route(script, lambda route: route.abort(), times=1)
+    page.goto(dashboard.url, wait_until="commit")
+    shows(page, diseases)
+    page.route(script, lambda route: route.abort())
+    page.reload()
+    expect(page.get_by_text("did not arrive")).to_be_in_viewport()
+
+
 def test_a_users_own_kernel_and_another_sites_name_are_not_used(visit, tmp_path):
     spec = tmp_path / "kernels/python3/kernel.json"
     spec.parent.mkdir(parents=True)
